@@ -1,0 +1,1 @@
+"""A file for each tool: its Settings, its run() and its Report."""

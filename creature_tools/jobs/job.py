@@ -1,0 +1,45 @@
+"""What every tool has in common, so that the command line and the panel can run any of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+
+if TYPE_CHECKING:
+    import bpy
+
+T = TypeVar("T")
+
+# Work that yields the share done, from 0 to 1, and returns its result. It changes nothing
+# before its last yield, so closing it early is how a user cancels.
+Steps = Generator[float, None, T]
+
+
+class Report(Protocol):
+    def as_json(self) -> dict[str, Any]:
+        """What `--json` prints. Its keys are public."""
+        ...
+
+    def as_text(self) -> str:
+        """A short table for a terminal."""
+        ...
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str  # the command: `creature <name>`
+    summary: str
+    settings: type
+    steps: Callable[[bpy.types.Object, Any], Steps[Report]]  # takes the armature and the settings
+    changes_scene: bool  # if so, the command takes --out
+
+
+def finish(steps: Steps[T], progress: Callable[[float], None] | None = None) -> T:
+    while True:
+        try:
+            done = next(steps)
+        except StopIteration as stop:
+            return stop.value
+        if progress:
+            progress(done)

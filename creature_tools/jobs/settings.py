@@ -1,0 +1,83 @@
+"""One definition of a setting, from which flags, operator properties and presets are all made."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from ..errors import CreatureError
+
+Kind = Literal["bool", "number", "numbers", "text", "texts", "choice", "file_in", "file_out"]
+Unit = Literal["", "degrees", "percent", "length", "frames"]
+
+
+@dataclass(frozen=True)
+class Setting:
+    name: str
+    default: Any
+    kind: Kind  # "numbers" and "texts" are tuples; a file is a str, empty for none
+    help: str
+    unit: Unit = ""
+    least: float = -math.inf
+    most: float = math.inf
+    choices: tuple[str, ...] = ()  # of a choice, or the endings that a file may have
+    bare: float | None = None  # the value of a number's flag when it is given alone
+    in_presets: bool = False
+
+    @property
+    def label(self) -> str:
+        return self.name.replace("_", " ").title()
+
+    @property
+    def flag(self) -> str:
+        return "--" + self.name.replace("_", "-")
+
+    def check(self, value: Any) -> None:
+        many = self.kind in ("numbers", "texts")
+        if many and not isinstance(value, tuple | list):
+            raise CreatureError(f"'{self.name}' must be a list, not {value!r}.")
+        for item in value if many else [value]:
+            if wanted := self._wanted_instead_of(item):
+                raise CreatureError(f"'{self.name}' must be {wanted}, not {item!r}.")
+
+    def _wanted_instead_of(self, item: Any) -> str:
+        if self.kind == "bool":
+            return "" if isinstance(item, bool) else "true or false"
+        if self.kind in ("number", "numbers"):
+            is_number = isinstance(item, int | float) and not isinstance(item, bool)
+            if is_number and abs(item) < 1e30 and self.least <= item <= self.most:
+                return ""
+            bounded = math.isfinite(self.least) and math.isfinite(self.most)
+            return f"a number from {self.least:g} to {self.most:g}" if bounded else "a number"
+        if not isinstance(item, str):
+            return "text"
+        if self.kind == "choice" and item not in self.choices:
+            return "one of " + ", ".join(self.choices)
+        if self.kind == "file_out" and item and not item.lower().endswith(self.choices):
+            return "a file that ends in " + " or ".join(self.choices)
+        return ""
+
+
+def setting(default: Any, kind: Kind, help: str, **details: Any) -> Any:
+    """A field of a job's Settings. `details` are further fields of `Setting`."""
+    return dataclasses.field(default=default, metadata={"kind": kind, "help": help, **details})
+
+
+def settings_of(cls: type) -> list[Setting]:
+    return [Setting(field.name, field.default, **field.metadata) for field in dataclasses.fields(cls)]
+
+
+@dataclass(frozen=True)
+class Checked:
+    """Base of every Settings: a wrong value is refused on the spot, wherever it came from."""
+
+    def __post_init__(self) -> None:
+        for each in settings_of(type(self)):
+            value = getattr(self, each.name)
+            if each.kind == "texts" and isinstance(value, str):
+                value = (value,)
+            each.check(value)
+            if each.kind in ("numbers", "texts"):
+                object.__setattr__(self, each.name, tuple(value))

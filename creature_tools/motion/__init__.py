@@ -1,0 +1,1 @@
+"""Motion as arrays: numpy only, and nothing of Blender."""

@@ -1,0 +1,159 @@
+"""Rotations and rigid transforms. All broadcast over leading axes; quaternions are (w, x, y, z)."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[Any]
+Ints = NDArray[Any]
+Bools = NDArray[Any]
+
+TINY = 1e-12
+X, Y, Z = np.eye(3)
+
+
+def dot(a: Floats, b: Floats) -> Floats:
+    return np.einsum("...i,...i->...", a, b)
+
+
+def norm(v: Floats) -> Floats:
+    return np.sqrt(dot(v, v))
+
+
+def unit(v: Floats) -> Floats:
+    """`v` at length one, or zero where it has no length."""
+    return v / np.maximum(norm(v), TINY)[..., None]
+
+
+def cross(a: Floats, b: Floats) -> Floats:
+    # np.cross spends most of its time on bookkeeping at these sizes.
+    return a[..., (1, 2, 0)] * b[..., (2, 0, 1)] - a[..., (2, 0, 1)] * b[..., (1, 2, 0)]
+
+
+def angle_between(a: Floats, b: Floats) -> Floats:
+    return np.arctan2(norm(cross(a, b)), dot(a, b))
+
+
+def rotate(matrix: Floats, v: Floats) -> Floats:
+    """Directions (..., 3) through the upper 3 x 3 of `matrix`."""
+    return np.einsum("...ij,...j->...i", matrix[..., :3, :3], v)
+
+
+def move(transform: Floats, point: Floats) -> Floats:
+    """Points (..., 3) through transforms (..., 4, 4)."""
+    return rotate(transform, point) + transform[..., :3, 3]
+
+
+def transform(rotation: Floats, location: Floats) -> Floats:
+    """(..., 4, 4) from (..., 3, 3) and (..., 3)."""
+    result = np.zeros((*np.broadcast_shapes(rotation.shape[:-2], location.shape[:-1]), 4, 4))
+    result[..., :3, :3] = rotation
+    result[..., :3, 3] = location
+    result[..., 3, 3] = 1
+    return result
+
+
+def translation(offset: Floats) -> Floats:
+    return transform(np.eye(3), offset)
+
+
+def pivoted(rotation: Floats, pivot: Floats, to: Floats | None = None) -> Floats:
+    """The transform that turns by `rotation` (..., 3, 3) about `pivot`, and carries it `to` a place."""
+    return transform(rotation, (pivot if to is None else to) - rotate(rotation, pivot))
+
+
+def inverse(matrix: Floats) -> Floats:
+    """Of affine transforms (..., 4, 4). One scaled to nothing, as hidden bones are, gives zeros."""
+    a, b, c = (matrix[..., :3, i] for i in range(3))
+    rows = np.stack([cross(b, c), cross(c, a), cross(a, b)], axis=-2)
+    volume = dot(a, rows[..., 0, :])
+    rows /= np.where(np.abs(volume) < 1e-30, np.inf, volume)[..., None, None]
+    return transform(rows, -rotate(rows, matrix[..., :3, 3]))
+
+
+def about(axis: Floats, angle: Floats | float) -> Floats:
+    """Matrices (..., 3, 3) that turn by `angle` radians about the unit `axis`."""
+    return quat_to_matrix(quat_from_vector(axis * np.asarray(angle)[..., None]))
+
+
+def swing(a: Floats, b: Floats) -> Floats:
+    """The shortest rotation (..., 3, 3) from direction `a` to direction `b`."""
+    a, b = np.broadcast_arrays(unit(a), unit(b))
+    quat = np.concatenate([1 + dot(a, b)[..., None], cross(a, b)], axis=-1)
+    opposed = quat[..., 0] < 1e-10
+    if opposed.any():
+        quat[opposed, 1:] = perpendicular(a[opposed])
+    return quat_to_matrix(quat)
+
+
+def perpendicular(v: Floats) -> Floats:
+    return unit(cross(v, np.eye(3)[np.argmin(np.abs(v), axis=-1)]))
+
+
+def quat_multiply(a: Floats, b: Floats) -> Floats:
+    aw, av, bw, bv = a[..., :1], a[..., 1:], b[..., :1], b[..., 1:]
+    return np.concatenate([aw * bw - dot(av, bv)[..., None], aw * bv + bw * av + cross(av, bv)], axis=-1)
+
+
+def quat_conjugate(quat: Floats) -> Floats:
+    return quat * (1, -1, -1, -1)
+
+
+def quat_from_vector(vector: Floats) -> Floats:
+    """From axis times angle."""
+    half = norm(vector)[..., None] / 2
+    return np.concatenate([np.cos(half), vector * np.sinc(half / np.pi) / 2], axis=-1)
+
+
+def quat_to_vector(quat: Floats) -> Floats:
+    """Axis times angle, the short way round."""
+    quat = np.where(quat[..., :1] < 0, -quat, quat)
+    return unit(quat[..., 1:]) * 2 * np.arctan2(norm(quat[..., 1:]), quat[..., 0])[..., None]
+
+
+def quat_to_matrix(quat: Floats) -> Floats:
+    """Any length will do, as in Blender; a quaternion of zeros is no rotation."""
+    w, x, y, z = (quat[..., i] for i in range(4))
+    s = 2 / np.maximum(dot(quat, quat), TINY**2)
+    xs, ys, zs = x * s, y * s, z * s
+    xx, yy, zz, xy, xz, yz, wx, wy, wz = x * xs, y * ys, z * zs, x * ys, x * zs, y * zs, w * xs, w * ys, w * zs
+    cells = [1 - yy - zz, xy - wz, xz + wy, xy + wz, 1 - xx - zz, yz - wx, xz - wy, yz + wx, 1 - xx - yy]
+    return np.stack(cells, axis=-1).reshape(*quat.shape[:-1], 3, 3)
+
+
+def quat_from_matrix(m: Floats) -> Floats:
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = ((m[..., i, j] for j in range(3)) for i in range(3))
+    wx, wy, wz, sxy, sxz, syz = zy - yz, xz - zx, yx - xy, xy + yx, xz + zx, yz + zy
+    squares = [1 + xx + yy + zz, 1 + xx - yy - zz, 1 - xx + yy - zz, 1 - xx - yy + zz]
+    # Each row is the quaternion times one of its own components: the largest is the exact one.
+    cells = [squares[0], wx, wy, wz, wx, squares[1], sxy, sxz, wy, sxy, squares[2], syz, wz, sxz, syz, squares[3]]
+    rows = np.stack(cells, axis=-1).reshape(-1, 4, 4)
+    best = np.argmax(np.stack(squares, axis=-1), axis=-1).ravel()
+    return unit(rows[np.arange(len(rows)), best]).reshape(*m.shape[:-2], 4)
+
+
+def quat_continuous(quats: Floats) -> Floats:
+    """The same rotations, each in the hemisphere of the one before it along the first axis."""
+    flips = np.cumprod(np.where(dot(quats[1:], quats[:-1]) < 0, -1.0, 1.0), axis=0)
+    return np.concatenate([quats[:1], quats[1:] * flips[..., None]])
+
+
+def quat_blend(a: Floats, b: Floats, share: Floats) -> Floats:
+    step = quat_to_vector(quat_multiply(quat_conjugate(a), b))
+    return quat_multiply(a, quat_from_vector(step * share[..., None]))
+
+
+def compose(location: Floats, quat: Floats, scale: Floats) -> Floats:
+    return transform(quat_to_matrix(quat) * scale[..., None, :], location)
+
+
+def decompose(matrix: Floats) -> tuple[Floats, Floats, Floats]:
+    """Location, quaternion and scale. Shear is lost."""
+    axes = matrix[..., :3, :3]
+    scale = norm(np.swapaxes(axes, -1, -2))
+    scale *= np.where(dot(axes[..., 0], cross(axes[..., 1], axes[..., 2])) < 0, -1.0, 1.0)[..., None]
+    safe = np.where(np.abs(scale) < TINY, 1.0, scale)
+    return matrix[..., :3, 3].copy(), quat_from_matrix(axes / safe[..., None, :]), scale

@@ -1,0 +1,80 @@
+"""Everything that differs between Blender 4.2 and 5.x."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+
+HAS_SLOTS = bpy.app.version >= (4, 4)
+
+
+def slot_for(action: bpy.types.Action, owner: Any) -> Any:
+    """The slot of `action` that animates `owner`, or None if it has none (or Blender has no slots)."""
+    if not HAS_SLOTS:
+        return None
+    data = owner.animation_data
+    if data and data.action == action and data.action_slot:
+        return data.action_slot
+    slots = [slot for slot in action.slots if slot.target_id_type in (owner.id_type, "UNSPECIFIED")]
+    for slot in slots:
+        if slot.name_display == owner.name:
+            return slot
+    if len(slots) > 1 and getattr(owner, "type", "") == "ARMATURE":
+        return max(slots, key=lambda slot: _bones_keyed(action, slot, owner))
+    return slots[0] if slots else None
+
+
+def _bones_keyed(action: bpy.types.Action, slot: Any, rig: bpy.types.Object) -> int:
+    paths = {curve.data_path.rpartition(".")[0] for curve in slot_curves(action, slot)}
+    return sum(bone.path_from_id() in paths for bone in rig.pose.bones)
+
+
+def _channelbag(action: bpy.types.Action, slot: Any) -> Any:
+    strips: Any = action.layers[0].strips if slot and action.layers else None
+    return strips[0].channelbag(slot) if strips else None
+
+
+def slot_curves(action: bpy.types.Action, slot: Any) -> list[bpy.types.FCurve]:
+    if not HAS_SLOTS:
+        return list(action.fcurves)
+    bag = _channelbag(action, slot)
+    return list(bag.fcurves) if bag else []
+
+
+def curves(action: bpy.types.Action, owner: Any) -> list[bpy.types.FCurve]:
+    """The curves with which `action` animates `owner`."""
+    return slot_curves(action, slot_for(action, owner))
+
+
+def all_curves(action: bpy.types.Action) -> list[bpy.types.FCurve]:
+    return [curve for slot in (action.slots if HAS_SLOTS else [None]) for curve in slot_curves(action, slot)]
+
+
+def curve_holder(action: bpy.types.Action, owner: Any) -> Any:
+    """What has the `fcurves` and `groups` for `owner` in an action of ours, made if need be."""
+    if not HAS_SLOTS:
+        action.id_root = owner.id_type
+        return action
+    own = (slot for slot in action.slots if (slot.target_id_type, slot.name_display) == (owner.id_type, owner.name))
+    slot = next(own, None) or action.slots.new(owner.id_type, owner.name)
+    layer = action.layers[0] if action.layers else action.layers.new("Layer")
+    strip: Any = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")
+    return strip.channelbag(slot, ensure=True)
+
+
+def assign(owner: Any, action: bpy.types.Action | None, user: Any = None) -> None:
+    """Makes `action` play on `owner`: as its active action, or in the NLA strip `user`."""
+    slot = slot_for(action, owner) if action else None
+    user = user or owner.animation_data or owner.animation_data_create()
+    user.action = action
+    if slot:
+        user.action_slot = slot
+
+
+def selected_bones(rig: bpy.types.Object) -> list[str]:
+    if rig.mode == "EDIT":
+        armature: Any = rig.data
+        return [bone.name for bone in armature.edit_bones if bone.select]
+    bones: Any = rig.pose.bones
+    return [bone.name for bone in bones if (bone if bpy.app.version >= (5, 0) else bone.bone).select]

@@ -1,0 +1,46 @@
+"""Reads and writes the keys of one curve, each in one call."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..motion.rotations import Floats
+
+_LINEAR, _BEZIER, _ALIGNED = 1, 2, 3  # the values behind Blender's enums, for foreach_set
+
+
+def read_keys(curve: bpy.types.FCurve) -> Floats:
+    """(keys, 2): frame and value."""
+    points = curve.keyframe_points
+    keys = np.empty((len(points), 2), np.float32)
+    points.foreach_get("co", keys.ravel())
+    return keys
+
+
+def add_curve(holder: Any, path: str, index: int, group: str = "") -> bpy.types.FCurve:
+    """An empty curve in `holder`, which comes from `compat.curve_holder`."""
+    curve = holder.fcurves.new(path, index=index)
+    if group:
+        curve.group = holder.groups.get(group) or holder.groups.new(group)
+    return curve
+
+
+def write_keys(curve: bpy.types.FCurve, keys: Floats, slopes: Floats | None = None) -> None:
+    """Gives a new curve, or one that has no more keys, `keys` (n, 2): straight lines, or Béziers at `slopes`."""
+    points = curve.keyframe_points
+    keys = np.ascontiguousarray(keys, np.float32)
+    if missing := len(keys) - len(points):
+        points.add(missing)
+        points.foreach_set("interpolation", [_LINEAR if slopes is None else _BEZIER] * len(keys))
+    points.foreach_set("co", keys.ravel())
+    if slopes is None:
+        points.handles_recalc()
+        return
+    gaps = np.diff(keys[:, 0]) / 3
+    along = np.stack([np.ones_like(slopes), slopes], axis=-1)
+    for side, reach in (("left", -np.r_[gaps[0], gaps]), ("right", np.r_[gaps, gaps[-1]])):
+        points.foreach_set(f"handle_{side}_type", [_ALIGNED] * len(keys))
+        points.foreach_set(f"handle_{side}", (keys + along * reach[:, None]).astype(np.float32).ravel())
