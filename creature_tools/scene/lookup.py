@@ -1,0 +1,137 @@
+"""Finds the rig, clip and meshes that a user means."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+
+import bpy
+
+from ..errors import CreatureError
+from ..storage import listed, suggestion
+from . import compat
+
+_BONE_PATH = re.compile(r'pose\.bones\["(?:[^"\\]|\\.)*"\]')
+
+
+def find_rig(name: str = "") -> bpy.types.Object:
+    """The armature called `name`; with no name, the only one, or else the only one that is skinned."""
+    rigs = [each for each in bpy.data.objects if each.type == "ARMATURE"]
+    if not rigs:
+        raise CreatureError("There is no armature. Use a file with a rigged creature, or export it with its skeleton.")
+    # An override shares its name with the linked original, which is in no scene.
+    rigs = _narrowed(rigs, lambda rig: rig.library is None or bool(rig.users_scene))
+    names = [rig.name for rig in rigs]
+    if name:
+        named = [rig for rig in rigs if rig.name.casefold() == name.casefold()]
+        if not named:
+            raise CreatureError(f"There is no armature '{name}'.{suggestion(name, names)} Armatures: {listed(names)}.")
+        rigs = _narrowed(named, lambda rig: rig.name == name)
+        rigs = _narrowed(rigs, lambda rig: rig.library is None)
+    else:
+        rigs = _narrowed(rigs, lambda rig: bpy.context.scene in rig.users_scene)
+        rigs = _narrowed(rigs, lambda rig: any(_is_skinned_to(mesh, rig) for mesh in meshes_of(rig)))
+        rigs = _narrowed(rigs, lambda rig: bool(meshes_of(rig)))
+    if len(rigs) > 1:
+        choices = listed(rig.name for rig in rigs)
+        raise CreatureError(f"There are several armatures: {choices}. Name one with --armature.")
+    return rigs[0]
+
+
+def _narrowed(rigs: list[bpy.types.Object], wanted: Callable[[bpy.types.Object], bool]) -> list[bpy.types.Object]:
+    return [rig for rig in rigs if wanted(rig)] or rigs
+
+
+def meshes_of(rig: bpy.types.Object) -> list[bpy.types.Object]:
+    """The meshes that are skinned to `rig`, or hang from one of its bones."""
+    meshes = (each for each in bpy.data.objects if each.type == "MESH")
+    return [mesh for mesh in meshes if _is_skinned_to(mesh, rig) or _hangs_from_bone(mesh, rig)]
+
+
+def _is_skinned_to(mesh: bpy.types.Object, rig: bpy.types.Object) -> bool:
+    if mesh.parent == rig and mesh.parent_type == "ARMATURE":
+        return True
+    return any(isinstance(each, bpy.types.ArmatureModifier) and each.object == rig for each in mesh.modifiers)
+
+
+def _hangs_from_bone(child: bpy.types.Object, rig: bpy.types.Object) -> bool:
+    while child.parent and child.parent != rig:
+        child = child.parent
+    return child.parent == rig and child.parent_type == "BONE"
+
+
+def clips_of(rig: bpy.types.Object) -> list[bpy.types.Action]:
+    """The actions that key any bone of `rig`. Reads no keys, and stops at an action's first such curve."""
+    bones = {f'pose.bones["{bpy.utils.escape_identifier(bone.name)}"]' for bone in rig.pose.bones} if rig.pose else ()
+
+    def keys_a_bone(action: bpy.types.Action) -> bool:
+        paths = (_BONE_PATH.match(curve.data_path) for curve in compat.curves(action, rig))
+        return any(path and path.group() in bones for path in paths)
+
+    return [action for action in bpy.data.actions if keys_a_bone(action)]
+
+
+def find_action(rig: bpy.types.Object, name: str) -> bpy.types.Action:
+    """The clip of `rig` that `name` means, by the rules of `matching_names`."""
+    clips = clips_of(rig)
+    names = list(dict.fromkeys(clip.name for clip in clips))
+    objects = [each.name for each in bpy.data.objects]
+    found = matching_names(name, names, objects)
+    if len(found) > 1:
+        # The FBX importer makes "<object>|<take>" for each object, and older glTF ones "<clip>_<object>".
+        own = [each for each in found if each.startswith(f"{rig.name}|") or each.endswith(f"_{rig.name}")]
+        if len(own) != 1 or _short_forms(own[0], objects).isdisjoint([name.casefold()]):
+            raise CreatureError(f"'{name}' fits several clips: {listed(found)}. Give the whole name.")
+        found = own
+    if found:
+        return min((clip for clip in clips if clip.name == found[0]), key=lambda clip: clip.library is not None)
+    if not clips:
+        raise CreatureError(f"'{rig.name}' has no clips: no action keys its bones. Animate it, or import a clip.")
+    if strangers := matching_names(name, [action.name for action in bpy.data.actions], objects):
+        raise CreatureError(f"'{strangers[0]}' keys no bone of '{rig.name}'. Pick one of its clips: {listed(names)}.")
+    raise CreatureError(f"'{rig.name}' has no clip '{name}'.{suggestion(name, names)} Its clips: {listed(names)}.")
+
+
+def _take(name: str) -> str:
+    return name.rpartition("|")[2]
+
+
+def _without_object(name: str, objects: Sequence[str]) -> list[str]:
+    return [name.removesuffix(f"_{each}") for each in objects if name.endswith(f"_{each}")]
+
+
+def _short_forms(name: str, objects: Sequence[str]) -> set[str]:
+    return {form.casefold() for form in [_take(name), *_without_object(name, objects)]}
+
+
+def matching_names(wanted: str, names: Sequence[str], objects: Sequence[str] = ()) -> list[str]:
+    """The names that the first rule to fit any gives: whole, after the last `|`, without `_<object>`, an ending.
+
+    Letter case only breaks ties.
+    """
+    rules: list[Callable[[str], list[str]]] = [
+        lambda name: [name],
+        lambda name: [_take(name)],
+        lambda name: _without_object(name, objects) + _without_object(_take(name), objects),
+        lambda name: [form[-len(wanted) :] for form in [name, *_without_object(name, objects)]],
+    ]
+    for forms in rules if wanted else []:
+        fitting = [name for name in names if wanted.casefold() in map(str.casefold, forms(name))]
+        if fitting:
+            return [name for name in fitting if wanted in forms(name)] or fitting
+    return []
+
+
+def require_editable(rig: bpy.types.Object) -> None:
+    """Refuses a rig on which a new action or property would be lost when the file is saved."""
+    if rig.library:
+        raise CreatureError(
+            f"'{rig.name}' is linked from '{rig.library.filepath}', so it is read-only. "
+            "Use Object > Library Override > Make, or work in that file."
+        )
+    if rig.override_library and rig.override_library.is_system_override:
+        raise CreatureError(
+            f"'{rig.name}' is a read-only library override. Select it and use Object > Library Override > Make."
+        )
+    if rig.animation_data and rig.animation_data.use_tweak_mode:
+        raise CreatureError(f"'{rig.name}' has an NLA strip in tweak mode. Press Tab in the NLA editor to leave it.")

@@ -1,0 +1,225 @@
+"""Plain files: written whole or not at all, and read however an editor saved them."""
+
+from __future__ import annotations
+
+import codecs
+import contextlib
+import difflib
+import json
+import math
+import os
+import secrets
+import stat
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from .errors import CreatureError
+
+PathLike = str | os.PathLike[str]
+
+MOST_BYTES = 32 * 2**20
+MOST_DEPTH = 64
+
+
+def reason(error: Exception) -> str:
+    """The system's own words for a failure, to follow a colon."""
+    words = getattr(error, "strerror", None) or str(error)
+    return words[:1].lower() + words[1:]
+
+
+def same_file(first: PathLike, second: PathLike) -> bool:
+    """Whether two paths lead to one file, through links too. Neither needs to exist."""
+    try:
+        return os.path.samefile(first, second)
+    except OSError:
+        return os.path.normcase(os.path.realpath(first)) == os.path.normcase(os.path.realpath(second))
+
+
+def check_readable(path: PathLike) -> None:
+    try:
+        if not stat.S_ISREG(os.stat(path).st_mode):
+            what = "a folder" if os.path.isdir(path) else "not an ordinary file"
+            raise CreatureError(f"'{path}' is {what}. Name a file.")
+        with open(path, "rb") as file:
+            empty = not file.read(1)
+    except FileNotFoundError:
+        raise CreatureError(f"'{path}' does not exist. Check the path.") from None
+    except (OSError, ValueError) as error:
+        raise CreatureError(f"Cannot read '{path}': {reason(error)}.") from error
+    if empty:
+        raise CreatureError(f"'{path}' is empty. Save or copy it again.")
+
+
+def check_writable(path: PathLike) -> None:
+    """Refuses a path that `replacing` could not write. Leaves nothing behind."""
+    try:
+        target = Path(os.path.realpath(path))
+        if target.is_dir() or os.fspath(path).endswith(("/", os.sep)):
+            raise _cannot_write(path, "it is a folder")
+        if target.exists() and not target.is_file():
+            raise _cannot_write(path, "it is not an ordinary file")
+        # A rename would go through, but whoever made it read-only (often version control) meant it.
+        if target.exists() and not (target.stat().st_mode & 0o222 and os.access(target, os.W_OK)):
+            raise _cannot_write(path, "it is read-only")
+        folder = next((parent for parent in target.parents if parent.exists()), target.parent)
+        if not folder.is_dir():
+            raise _cannot_write(path, f"'{folder}' is not a folder")
+        # Only trying tells: permission bits know nothing of read-only disks and network shares.
+        probe = _temporary_name(folder, "")
+        probe.touch(exist_ok=False)
+        probe.unlink()
+    except (OSError, ValueError) as error:
+        raise _cannot_write(path, reason(error)) from error
+
+
+def _cannot_write(path: PathLike, why: str) -> CreatureError:
+    return CreatureError(f"Cannot write '{path}': {why}. Choose another path.")
+
+
+def _temporary_name(folder: Path, suffix: str) -> Path:
+    return folder / f".creature-{secrets.token_hex(6)}{suffix}"
+
+
+@contextlib.contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """Yields a free path beside `path`, with the same ending, and renames it to `path` on success."""
+    check_writable(path)
+    target = Path(os.path.realpath(path))
+    new_folders = [parent for parent in target.parents if not parent.exists()]
+    temporary = _temporary_name(target.parent, Path(path).suffix.lower())
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        yield temporary
+        if target.exists():
+            with contextlib.suppress(OSError):  # some disks have no permissions
+                temporary.chmod(stat.S_IMODE(target.stat().st_mode))
+        temporary.replace(target)
+    except BaseException as error:
+        with contextlib.suppress(OSError):
+            temporary.unlink(missing_ok=True)
+            for folder in new_folders:
+                folder.rmdir()
+        if isinstance(error, OSError):
+            raise _cannot_write(path, reason(error)) from error
+        raise
+
+
+def write_text(path: PathLike, text: str) -> None:
+    with replacing(path) as temporary:
+        temporary.write_text(text, encoding="utf-8", newline="\n")
+
+
+def read_text(path: PathLike) -> str:
+    check_readable(path)
+    try:
+        with open(path, "rb") as file:
+            raw = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise CreatureError(f"Cannot read '{path}': {reason(error)}.") from error
+    if len(raw) > MOST_BYTES:
+        raise CreatureError(f"'{path}' is too big: over {MOST_BYTES // 2**20} MB. Check that it is the right file.")
+    for encoding in _likely_encodings(raw):
+        with contextlib.suppress(UnicodeDecodeError):
+            text = raw.decode(encoding)
+            if "\0" not in text:
+                return text
+    raise CreatureError(f"'{path}' is not a text file. Check that it is the right file, and save it as UTF-8.")
+
+
+def _likely_encodings(raw: bytes) -> tuple[str, ...]:
+    if raw.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return ("utf-32",)
+    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return ("utf-16",)
+    if 0 in raw[:2]:
+        return ("utf-16-le" if raw[0] else "utf-16-be",)
+    return ("utf-8-sig", "cp1252")
+
+
+def read_json(path: PathLike) -> dict[str, Any]:
+    return parse_json(read_text(path), f"'{path}'")
+
+
+def parse_json(text: str, where: str) -> dict[str, Any]:
+    """The JSON object in `text`. `where` opens each message as it is, so quote a file's name in it."""
+
+    def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for key, value in pairs:
+            if key in found:
+                raise CreatureError(f"{where} has the key '{key}' twice. Keep one.")
+            found[key] = value
+        return found
+
+    try:
+        data = json.loads(text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), object_pairs_hook=unique)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise CreatureError(f"{where} is not valid JSON at {place}: {_syntax_fault(error)}.") from None
+    except RecursionError:
+        raise _too_deep(where) from None
+    except ValueError:
+        raise CreatureError(f"{where} has a number with too many digits. Shorten it.") from None
+    if not isinstance(data, dict):
+        raise CreatureError(f"{where} must hold one JSON object, in {{ }}. Check that it is the right file.")
+    _check_values(data, where, key="", depth=0)
+    return data
+
+
+def _syntax_fault(error: json.JSONDecodeError) -> str:
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :].strip()
+    if not after:
+        return "it ends too early, as if cut off"
+    if after.startswith(("//", "/*", "#")):
+        return "JSON has no comments; remove this one"
+    if "trailing comma" in error.msg or (before.endswith(",") and after[0] in "}]"):
+        return "remove the comma after the last entry"
+    if after[0] in "'\u2018\u201c\u201d\u201e":
+        return 'use straight double quotes (")'
+    return f"{reason(Exception(error.msg)).removesuffix(' at')}, at {after.splitlines()[0][:20]!r}"
+
+
+def _too_deep(where: str) -> CreatureError:
+    return CreatureError(f"{where} is nested too deeply: over {MOST_DEPTH} levels. Check that it is the right file.")
+
+
+def _check_values(value: Any, where: str, key: str, depth: int) -> None:
+    if depth > MOST_DEPTH:
+        raise _too_deep(where)
+    if isinstance(value, float) and not math.isfinite(value):
+        raise CreatureError(f"{where} has {json.dumps(value)} for '{key}'. Give a finite number.")
+    if isinstance(value, dict):
+        for inner_key, inner in value.items():
+            _check_values(inner, where, inner_key, depth + 1)
+    elif isinstance(value, list):
+        for inner in value:
+            _check_values(inner, where, key, depth + 1)
+
+
+def check_version(data: Mapping[str, Any], where: str, newest: int) -> None:
+    if "version" not in data:
+        raise CreatureError(f'{where} has no version. Check that it is the right file, and add "version": {newest}.')
+    version = data["version"]
+    if isinstance(version, bool) or not isinstance(version, int | float) or version < 1 or version % 1:
+        raise CreatureError(f"{where}: 'version' must be a whole number such as {newest}, not {version!r}.")
+    if version > newest:
+        raise CreatureError(f"{where} has version {version}, and only up to {newest} is known. Update Creature Tools.")
+
+
+def check_keys(data: Iterable[str], known: Iterable[str], where: str) -> None:
+    known = list(known)
+    for key in data:
+        if key not in known:
+            raise CreatureError(f"{where} has an unknown key '{key}'.{suggestion(key, known)} Keys: {listed(known)}.")
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """A sentence, with a space before it, that offers the nearest of `known`. Empty if none is near."""
+    by_folded = {each.casefold(): each for each in known}
+    nearest = difflib.get_close_matches(name.casefold().strip(), by_folded, n=1)
+    return f" Did you mean '{by_folded[nearest[0]]}'?" if nearest else ""
+
+
+def listed(names: Iterable[str]) -> str:
+    return ", ".join(f"'{name}'" for name in names) or "none"

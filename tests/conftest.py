@@ -1,0 +1,49 @@
+import atexit
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from creature_tools.exiting import exit_now
+
+pytest.register_assert_rewrite("support")
+
+CHECKOUT = Path(__file__).resolve().parents[1]
+
+# Keeps the developer's own preferences, extensions and presets out of the tests.
+_user_folder = tempfile.TemporaryDirectory(prefix="creature-tests-")
+if "bpy" not in sys.modules:
+    os.environ["BLENDER_USER_RESOURCES"] = _user_folder.name
+
+
+@pytest.fixture(autouse=True)
+def fresh_file():
+    """Every test starts in an empty file, once anything has imported bpy."""
+    if bpy := sys.modules.get("bpy"):
+        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of other people's rigs and of independent checks, which is not part of the repository."""
+    folder = CHECKOUT.parent / "shared"
+    if not (folder / "assets").is_dir():
+        pytest.skip(f"needs the real creatures in {folder / 'assets'}")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def assets(shared):
+    return shared / "assets"
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_sessionfinish(session):
+    result = yield
+    bpy = sys.modules.get("bpy")
+    if bpy and not bpy.app.binary_path:  # the wheel, not a real Blender
+        atexit.register(lambda: exit_now(int(session.exitstatus)))
+    atexit.register(_user_folder.cleanup)
+    return result
