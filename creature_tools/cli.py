@@ -1,0 +1,197 @@
+"""The `creature` command: the same under pip, `python -m creature_tools` and `blender --command creature`."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import sys
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, NoReturn
+
+from . import __version__
+from .errors import CreatureError
+from .exiting import exit_now
+from .flags import Parser, WrongCall
+from .jobs import registry
+from .jobs.job import Job
+from .jobs.settings import settings_of
+from .silence import STDERR, STDOUT, debugging, silenced
+from .storage import listed, suggestion
+
+DONE, FAILED, WRONG_CALL = 0, 1, 2
+
+_SAMPLE_SUMMARY = "Save the sample creature, with its walk, run and idle"
+_JSON_HELP = "Print one JSON object instead of a table"
+
+
+class Result(NamedTuple):
+    text: str
+    data: dict[str, Any]
+
+
+def program() -> NoReturn:
+    """Runs this process as the command."""
+    exit_now(main(sys.argv[1:]))
+
+
+def main(arguments: Sequence[str]) -> int:
+    """Runs one command, prints its result or its failure, and returns the exit status."""
+    as_json = "--json" in arguments
+    try:
+        result = _run(list(arguments))
+        _print(_json_text(result.data) if as_json else result.text, sys.stdout)
+        return DONE
+    except (Exception, KeyboardInterrupt) as error:
+        if debugging():
+            traceback.print_exc()
+        message = _explain(error)
+        _print(f"creature: {message}", sys.stderr)
+        if as_json:
+            _print(_json_text({"error": message}), sys.stdout)
+        return WRONG_CALL if isinstance(error, WrongCall) else FAILED
+
+
+def _explain(error: BaseException) -> str:
+    if isinstance(error, CreatureError):
+        return str(error)
+    if isinstance(error, KeyboardInterrupt):
+        return "Interrupted."
+    words = " ".join(str(error).strip().splitlines()[-1:])
+    return f"Unexpected {type(error).__name__}: {words}. Please report it, with what CREATURE_DEBUG=1 then prints."
+
+
+def _print(text: str, stream: Any) -> None:
+    # A bone's name may have letters that the terminal lacks, and `| head` closes the pipe early.
+    encoding = getattr(stream, "encoding", None) or "utf-8"
+    with contextlib.suppress(BrokenPipeError):
+        print(text.encode(encoding, "backslashreplace").decode(encoding).rstrip("\n"), file=stream, flush=True)
+
+
+def _json_text(data: dict[str, Any]) -> str:
+    # Once through and back turns NaN, which JSON lacks, into null.
+    plain = json.loads(json.dumps(data, default=lambda array: array.tolist()), parse_constant=lambda _: None)
+    return json.dumps(plain, indent=2)
+
+
+def _run(arguments: list[str]) -> Result:
+    commands = [*registry.NAMES, "sample"]
+    command, *rest = [each for each in arguments if each != "--json"] or [""]
+    if "--version" in arguments:
+        return Result(f"creature {__version__}", {"version": __version__})
+    if command in ("-h", "--help", "help"):
+        return _as_help(_overview())
+    if command not in commands:
+        fault = f"There is no command '{command}'.{suggestion(command, commands)}" if command else "Give a command."
+        raise WrongCall(f"{fault} Commands: {listed(commands)}. See 'creature --help'.")
+    with silenced(STDOUT):
+        _load_blender()
+        return _sample(rest) if command == "sample" else _job(registry.find_job(command), rest)
+
+
+def _load_blender() -> None:
+    try:
+        with silenced(STDOUT, STDERR):
+            import bpy  # noqa: F401
+    except ImportError as error:
+        if isinstance(error, ModuleNotFoundError) and error.name == "bpy":
+            fault = (
+                "This needs Blender. Run 'pip install bpy' under the Python that its wheel asks for (3.11 for "
+                f"bpy 4.2 and 4.5, 3.13 for 5.2; this is {sys.version_info.major}.{sys.version_info.minor})"
+            )
+        else:
+            fault = f"Blender's module bpy does not load ({error}). Install what it misses"
+        raise CreatureError(f"{fault}, or use the extension: 'blender --background --command creature'.") from error
+
+
+def _overview() -> str:
+    try:
+        _load_blender()
+        summaries, note = {job.name: job.summary for job in registry.all_jobs()}, ""
+    except CreatureError as error:
+        summaries, note = dict.fromkeys(registry.NAMES, ""), str(error)
+    rows = [f"  {name:<10} {summary}".rstrip() for name, summary in {**summaries, "sample": _SAMPLE_SUMMARY}.items()]
+    heading = ["usage: creature COMMAND [FILE] [flags]", "", "Rigs and locomotion for game creatures.", "", "commands:"]
+    return "\n".join([*heading, *rows, "", "See 'creature COMMAND --help', and 'creature --version'.", note])
+
+
+def _as_help(text: str) -> Result:
+    return Result(text, {"help": text})
+
+
+def _asks_for_help(arguments: list[str]) -> bool:
+    return "--help" in arguments or "-h" in arguments
+
+
+def _job(job: Job, arguments: list[str]) -> Result:
+    from .jobs import on_file, presets
+
+    parser = Parser(job.name, job.summary)
+    parser.add_argument("file", metavar="FILE", help="A .blend, .glb, .gltf or .fbx file. It is never changed")
+    parser.add_argument("--armature", default="", metavar="NAME", help="Which one, if the file has several")
+    parser.set_defaults(out="", preset="")
+    if job.changes_scene:
+        _add_out(parser)
+    if presets.preset_settings(job):
+        names = ", ".join(presets.preset_names(job.name)).replace("%", "%%")
+        parser.add_argument("--preset", metavar="NAME", help=f"A .json file, or one of: {names}. Flags win over it")
+    for setting in settings_of(job.settings):
+        parser.add_setting(setting)
+    parser.add_argument("--json", action="store_true", help=_JSON_HELP)
+    if _asks_for_help(arguments):
+        return _as_help(parser.format_help())
+
+    call = parser.parse(arguments)
+    given = {each.name: getattr(call, each.name) for each in settings_of(job.settings) if each.name in call}
+    settings = presets.settings_with(job, call.preset, given)
+    with _progress_bar(job.name) as progress:
+        report = on_file.run_on_file(job, settings, call.file, call.armature, call.out, progress)
+    if not job.changes_scene:
+        return Result(report.as_text(), report.as_json())
+    return Result(f"{report.as_text().rstrip()}\nSaved {call.out}", {**report.as_json(), "out": call.out})
+
+
+def _add_out(parser: Parser) -> None:
+    def blend_file(path: str) -> str:
+        if not path.lower().endswith(".blend"):
+            parser.error(f"argument --out: must be a file that ends in .blend, not '{path}'")
+        return path
+
+    parser.add_argument("--out", required=True, type=blend_file, metavar="OUT.blend", help="Where to save the result")
+
+
+def _sample(arguments: list[str]) -> Result:
+    parser = Parser("sample", _SAMPLE_SUMMARY)
+    _add_out(parser)
+    parser.add_argument("--json", action="store_true", help=_JSON_HELP)
+    if _asks_for_help(arguments):
+        return _as_help(parser.format_help())
+    out = parser.parse(arguments).out
+
+    from .scene import files, lookup
+    from .scene.sample import add_sample
+
+    files.check_blend_output(out)
+    files.new_file()
+    rig = add_sample()
+    files.save_blend(out)
+    clips = [clip.name for clip in lookup.clips_of(rig)]
+    text = f"Saved {out}: '{rig.name}', with the clips {listed(clips)}"
+    return Result(text, {"armature": rig.name, "clips": clips, "out": out})
+
+
+@contextlib.contextmanager
+def _progress_bar(label: str) -> Iterator[Callable[[float], None] | None]:
+    if not (sys.stderr and sys.stderr.isatty()):
+        yield None
+        return
+    width = 24
+
+    def show(done: float) -> None:
+        print(f"\r{label} [{'#' * round(done * width):<{width}}] {done:4.0%}", end="", file=sys.stderr, flush=True)
+
+    show(0)
+    try:
+        yield show
+    finally:
+        print(f"\r{'':{len(label) + width + 8}}\r", end="", file=sys.stderr, flush=True)

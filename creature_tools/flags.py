@@ -1,0 +1,113 @@
+"""Makes a command's flags from its job's settings."""
+
+from __future__ import annotations
+
+import argparse
+import math
+import re
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, NoReturn
+
+from .errors import CreatureError
+from .jobs.settings import Setting
+from .storage import suggestion
+
+
+class WrongCall(CreatureError):
+    """A command line that makes no sense, whatever the files hold."""
+
+
+class Parser(argparse.ArgumentParser):
+    """Raises where argparse would exit, so that a wrong call can be reported as JSON too."""
+
+    def __init__(self, command: str, description: str) -> None:
+        super().__init__(f"creature {command}", description=description, allow_abbrev=False)
+        # Otherwise "-90,90" and "-1e3" are taken for flags.
+        self._negative_number_matcher = re.compile(r"-\.?\d")
+
+    def error(self, message: str) -> NoReturn:
+        raise WrongCall(f"{message.rstrip('.')}. See '{self.prog} --help'.")
+
+    def parse(self, arguments: Sequence[str]) -> argparse.Namespace:
+        # Before argparse, which would only miss the required flag that a typo was meant to be.
+        for argument in arguments[: arguments.index("--") if "--" in arguments else None]:
+            flag = argument.partition("=")[0]
+            if flag.startswith("--") and flag not in self._option_string_actions:
+                hint = suggestion(flag, self._option_string_actions)
+                raise WrongCall(f"There is no flag '{flag}'.{hint} See '{self.prog} --help'.")
+        return self.parse_args(arguments)
+
+    def add_setting(self, setting: Setting) -> None:
+        """A flag that is not given stays out of the result, so that a preset's value stands."""
+        self.add_argument(
+            setting.flag, dest=setting.name, default=argparse.SUPPRESS, help=_help(setting), **_options(setting)
+        )
+
+
+def _options(setting: Setting) -> dict[str, Any]:
+    if setting.kind == "bool":
+        return {"action": argparse.BooleanOptionalAction if setting.default else "store_true"}
+    if setting.kind == "number":
+        alone = {} if setting.bare is None else {"nargs": "?", "const": setting.bare}
+        return {"type": partial(_number, setting), "metavar": (setting.unit or "n").upper(), **alone}
+    if setting.kind == "numbers":
+        return {"action": _AddNumbers, "type": partial(_numbers, setting), "nargs": "+", "metavar": "N"}
+    if setting.kind == "choice":
+        return {"choices": setting.choices}
+    repeatable = {"action": "append"} if setting.kind == "texts" else {}
+    metavar = "PATH" if setting.kind in ("file_in", "file_out") else "NAME"
+    return {"type": partial(_text, setting), "metavar": metavar, **repeatable}
+
+
+class _AddNumbers(argparse.Action):
+    def __call__(self, parser: Any, namespace: argparse.Namespace, values: Any, option_string: Any = None) -> None:
+        numbers = [number for group in values for number in group]
+        setattr(namespace, self.dest, [*getattr(namespace, self.dest, []), *numbers])
+
+
+def _check(setting: Setting, value: Any) -> None:
+    try:
+        setting.check([value] if setting.kind in ("numbers", "texts") else value)
+    except CreatureError as error:
+        raise argparse.ArgumentTypeError(str(error).removeprefix(f"'{setting.name}' ")) from None
+
+
+def _text(setting: Setting, text: str) -> str:
+    _check(setting, text)
+    return text
+
+
+def _number(setting: Setting, text: str) -> float:
+    try:
+        number = float(text)
+    except ValueError:
+        is_file = re.search(r"\.[a-zA-Z]+$", text)
+        advice = "Put the file before the flags" if is_file else "Write it like 2.5, with no unit"
+        raise argparse.ArgumentTypeError(f"'{text}' is not a number. {advice}") from None
+    _check(setting, number)
+    return number
+
+
+def _numbers(setting: Setting, text: str) -> list[float]:
+    return [_number(setting, each) for each in text.replace(",", " ").split() or [text]]
+
+
+def _help(setting: Setting) -> str:
+    notes: list[str] = [setting.unit] if setting.unit in ("degrees", "percent", "frames") else []
+    if math.isfinite(setting.least) and math.isfinite(setting.most):
+        notes.append(f"{setting.least:g} to {setting.most:g}")
+    if setting.default:
+        notes.append(f"default {_shown(setting.default)}")
+    if setting.bare is not None:
+        notes.append(f"{setting.bare:g} if given alone")
+    if setting.kind == "texts":
+        notes.append("may be repeated")
+    text = setting.help.rstrip(".") + (f" ({'; '.join(notes)})" if notes else "")
+    return text.replace("%", "%%")
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, tuple):
+        return ",".join(map(_shown, value))
+    return "on" if value is True else f"{value:g}" if isinstance(value, float) else str(value)

@@ -1,0 +1,114 @@
+"""Named sets of a tool's settings, kept as JSON files: the user's own, and those that we ship."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from .. import storage
+from ..errors import CreatureError
+from ..scene import preferences
+from .job import Job
+from .settings import Setting, settings_of
+
+VERSION = 1
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# Inside the package when pip installed it, and beside it in the extension.
+SHIPPED = _PACKAGE / "presets" if (_PACKAGE / "presets").is_dir() else _PACKAGE.parent / "presets"
+
+# What Windows refuses too, since presets are shared between machines.
+_NOT_A_NAME = re.compile(r'[\\/:*?"<>|\x00-\x1f]|^\.|\.$|\.json$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.IGNORECASE)
+_LONGEST_NAME = 60
+
+
+def preset_settings(job: Job) -> dict[str, Setting]:
+    return {each.name: each for each in settings_of(job.settings) if each.in_presets}
+
+
+def _files(tool: str) -> dict[str, Path]:
+    """By case-folded name. The user's come later, and so win."""
+    found: dict[str, Path] = {}
+    for folder in filter(None, [SHIPPED, preferences.preset_folder()]):
+        for path in sorted((folder / tool).glob("*.[jJ][sS][oO][nN]")):
+            if not path.name.startswith("."):
+                found[path.stem.casefold()] = path
+    return found
+
+
+def preset_names(tool: str) -> list[str]:
+    """The default first, and the rest by the alphabet."""
+    names = [path.stem for path in _files(tool).values()]
+    return sorted(names, key=lambda name: (name.casefold() != preferences.DEFAULT_PRESET, name.casefold()))
+
+
+def preset_file(job: Job, name_or_path: storage.PathLike) -> Path:
+    text = str(name_or_path)
+    if text.lower().endswith(".json") or Path(text).name != text:
+        return Path(text)
+    if path := _files(job.name).get(text.casefold()):
+        return path
+    names = preset_names(job.name)
+    raise CreatureError(
+        f"There is no preset '{text}' for {job.name}.{storage.suggestion(text, names)} "
+        f"Give the path of a .json file, or one of {storage.listed(names)}."
+    )
+
+
+def load_preset(job: Job, name_or_path: storage.PathLike) -> dict[str, Any]:
+    """The checked values that a preset holds, by setting. It need not hold all."""
+    path = preset_file(job, name_or_path)
+    where = f"'{path}'"
+    data = storage.read_json(path)
+    storage.check_version(data, where, VERSION)
+    storage.check_keys(data, ("version", "description", "settings"), where)
+    if not isinstance(data.get("description", ""), str):
+        raise CreatureError(f"{where}: 'description' must be text, in quotes.")
+    values = data.get("settings")
+    if not isinstance(values, dict):
+        raise CreatureError(f'{where} needs "settings": {{ }}, with a value for each setting that it changes.')
+    known = preset_settings(job)
+    storage.check_keys(values, known, where)
+    for name, value in values.items():
+        try:
+            known[name].check(value)
+        except CreatureError as error:
+            raise CreatureError(f"{where}: {error}") from None
+    return values
+
+
+def settings_with(job: Job, preset: storage.PathLike, overrides: Mapping[str, Any]) -> Any:
+    """The job's Settings: defaults, then `preset` (if empty, the preferences' default), then `overrides`."""
+    values = load_preset(job, preset) if preset else _preferred_values(job)
+    return job.settings(**{**values, **overrides})
+
+
+def _preferred_values(job: Job) -> dict[str, Any]:
+    name = preferences.default_preset()
+    if not preset_settings(job) or (name == preferences.DEFAULT_PRESET and name not in _files(job.name)):
+        return {}
+    try:
+        return load_preset(job, name)
+    except CreatureError as error:
+        raise CreatureError(f"{error} It is the default preset in the add-on's preferences.") from None
+
+
+def save_preset(job: Job, name: str, settings: Any, description: str = "") -> Path:
+    """Writes what presets hold of `settings` into the user's folder, over any preset of that name there."""
+    name = name.strip()
+    if not 0 < len(name) <= _LONGEST_NAME or _NOT_A_NAME.search(name):
+        raise CreatureError(
+            f"{name!r} cannot name a preset. Use up to {_LONGEST_NAME} letters, digits, spaces and dashes."
+        )
+    folder = preferences.preset_folder()
+    if folder is None:
+        raise CreatureError("There is no folder for your presets. Enable the extension, and see its preferences.")
+    existing = _files(job.name).get(name.casefold())
+    path = existing if existing and existing.parent == folder / job.name else folder / job.name / f"{name}.json"
+    values = {each: getattr(settings, each) for each in preset_settings(job)}
+    data = {"version": VERSION, "description": description, "settings": values}
+    storage.write_text(path, json.dumps(data, indent=2, ensure_ascii=False) + "\n")
+    return path

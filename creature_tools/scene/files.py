@@ -1,0 +1,160 @@
+"""Opens a creature's file in place of the current one, and saves the result."""
+
+from __future__ import annotations
+
+import math
+import os
+import re
+import struct
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import addon_utils
+import bpy
+
+from ..errors import CreatureError
+from ..silence import STDERR, STDOUT, silenced
+from ..storage import PathLike, check_readable, check_writable, replacing, same_file
+from . import gltf_rate
+from .lookup import matching_names
+
+ENDINGS = (".blend", ".glb", ".gltf", ".fbx")
+
+_GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
+_SIGNATURES = {
+    ".blend": (b"BLENDER", _GZIP, _ZSTD),
+    ".glb": (b"glTF",),
+    ".gltf": (b"{",),
+    ".fbx": (b"Kaydara FBX Binary",),
+}
+
+
+def new_file() -> None:
+    with silenced(STDOUT, STDERR):
+        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+
+
+def open_file(path: PathLike, action: str = "") -> None:
+    """Opens or imports `path`, with scripts off. An import takes its frame rate and range from `action`."""
+    ending = _checked_ending(path)
+    whole_path = os.path.abspath(path)
+    if ending == ".blend":
+        _read(path, bpy.ops.wm.open_mainfile, filepath=whole_path, use_scripts=False)
+        return
+    new_file()
+    if ending == ".fbx":
+        _enable("io_scene_fbx")
+        _read(path, bpy.ops.import_scene.fbx, filepath=whole_path)
+    else:
+        _enable("io_scene_gltf2")
+        _adopt_gltf_rate(Path(whole_path), action)
+        _read(path, bpy.ops.import_scene.gltf, filepath=whole_path, disable_bone_shape=True)
+    for each in bpy.data.actions:
+        each.use_fake_user = True
+    _fit_frame_range(action)
+
+
+def _checked_ending(path: PathLike) -> str:
+    check_readable(path)
+    ending = Path(path).suffix.lower()
+    if ending not in ENDINGS:
+        raise CreatureError(f"Cannot open '{path}': only {', '.join(ENDINGS)} files. Export it as one of those.")
+    with open(path, "rb") as file:
+        head = file.read(4096)
+    if head.startswith(b"version https://git-lfs"):
+        raise CreatureError(f"'{path}' is only a Git LFS pointer. Run 'git lfs pull' to get the file.")
+    if ending == ".fbx" and head.lstrip().startswith((b"; FBX", b"FBXHeaderExtension")):
+        raise CreatureError(f"'{path}' is an ASCII FBX file, which Blender cannot read. Export it as binary FBX.")
+    start = head.removeprefix(b"\xef\xbb\xbf").lstrip()
+    if not start.startswith(_SIGNATURES[ending]):
+        actual = [each for each in (".glb", ".fbx", ".blend") if start.startswith(_SIGNATURES[each][0])]
+        advice = f"It looks like a {actual[0]} file: rename it." if actual else "Save or export it again."
+        raise CreatureError(f"'{path}' is not a {ending} file inside. {advice}")
+    if ending == ".glb" and (len(head) < 12 or struct.unpack_from("<I", head, 8)[0] > os.path.getsize(path)):
+        raise CreatureError(f"'{path}' is cut off. Copy or export it again.")
+    return ending
+
+
+def _enable(importer: str) -> None:
+    if not addon_utils.check(importer)[1]:  # the user may have turned it off
+        with silenced(STDOUT, STDERR):
+            addon_utils.enable(importer)
+
+
+def _read(path: PathLike, operator: Callable[..., Any], **options: Any) -> None:
+    try:
+        with silenced(STDOUT, STDERR):
+            result = operator(**options)
+    except RuntimeError as error:
+        raise CreatureError(
+            f"Cannot read '{path}': it is cut off, damaged, or too new for Blender {bpy.app.version_string} "
+            f"({_blenders_words(error)}). Copy or export it again."
+        ) from error
+    if "FINISHED" not in result:
+        raise CreatureError(f"Cannot read '{path}': Blender gave up on it. Copy or export it again.")
+
+
+def _blenders_words(error: RuntimeError) -> str:
+    """The cause, out of an operator's report, which may be a whole traceback."""
+    lines = [line for line in str(error).splitlines() if line.strip() and not line.startswith(("Location:", " "))]
+    return re.sub(r"^(Error: |Python: )+", "", lines[-1]).rstrip(". ") if lines else "no reason given"
+
+
+def _adopt_gltf_rate(path: Path, action: str) -> None:
+    clips = gltf_rate.key_intervals(path)
+    render = bpy.context.scene.render
+    # Each clip votes, so that a file with two rates gets that of most clips and not a multiple of both.
+    votes = [
+        rate for intervals in clips.values() if len(intervals) > 1 and (rate := gltf_rate.frame_rate(intervals, 0))
+    ]
+    rate = max(votes, key=votes.count, default=render.fps)
+    # The user may have copied the name from Blender, where an importer added "_<object>".
+    asked = matching_names(action, list(clips)) or sorted(
+        (name for name in clips if action.casefold().startswith(f"{name.casefold()}_")), key=len, reverse=True
+    )
+    render.fps = gltf_rate.frame_rate(clips[asked[0]], rate) if asked else rate
+    render.fps_base = 1
+
+
+def _fit_frame_range(action: str) -> None:
+    asked = matching_names(action, bpy.data.actions.keys(), bpy.data.objects.keys())
+    playing = [each.animation_data.action for each in bpy.data.objects if each.animation_data]
+    clip = next(filter(None, [*map(bpy.data.actions.get, asked), *playing, *bpy.data.actions]), None)
+    if clip:
+        first, last = clip.frame_range
+        scene = bpy.context.scene
+        scene.frame_start, scene.frame_end = max(0, math.floor(first + 0.01)), max(0, math.ceil(last - 0.01))
+
+
+def check_blend_output(path: PathLike) -> None:
+    if Path(path).suffix.lower() != ".blend":
+        raise CreatureError(f"Cannot write '{path}': the result is a Blender file. Give a name that ends in .blend.")
+    check_writable(path)
+
+
+def check_not_in_use(path: PathLike) -> None:
+    """Refuses the open file, and the libraries and images that it reads."""
+    used = [bpy.path.abspath(each.filepath) for each in bpy.data.libraries]
+    used += [bpy.path.abspath(each.filepath, library=each.library) for each in bpy.data.images]
+    if any(each and same_file(path, each) for each in [bpy.data.filepath, *used]):
+        raise CreatureError(f"Cannot write '{path}': it is the input, or a file that it uses. Choose another path.")
+
+
+def save_blend(path: PathLike) -> None:
+    """Saves a copy of the open file, whole or not at all, and with no .blend1 beside it."""
+    check_blend_output(path)
+    check_not_in_use(path)
+    for action in bpy.data.actions:
+        if not action.users and not action.library:  # a source clip that a new one has displaced
+            action.use_fake_user = True
+    with replacing(path) as temporary:
+        try:
+            with silenced(STDOUT, STDERR):
+                bpy.ops.wm.save_as_mainfile(filepath=str(temporary), copy=True, relative_remap=True)
+        except RuntimeError as error:
+            # Blender also raises for what it merely could not pack, after saving all the rest.
+            if not temporary.exists():
+                raise CreatureError(f"Cannot write '{path}': {_blenders_words(error)}. Choose another path.") from error
+        finally:
+            Path(f"{temporary}@").unlink(missing_ok=True)  # Blender's own unfinished file

@@ -1,0 +1,34 @@
+"""The add-on preferences that jobs need. Outside an enabled extension, each has its default."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+DEFAULT_PRESET = "default"
+
+# "bl_ext.<repository>.creature_tools" in the extension, and empty in the pip package.
+EXTENSION = ".".join(__name__.split(".")[:-3])
+
+
+def _addon() -> Any:
+    return bpy.context.preferences.addons.get(EXTENSION) if EXTENSION else None
+
+
+def _text(name: str) -> str:
+    addon = _addon()
+    return getattr(addon.preferences, name, "").strip() if addon else ""
+
+
+def preset_folder() -> Path | None:
+    """The user's own presets, with a folder for each tool. It may not exist yet."""
+    if chosen := _text("preset_folder"):
+        return Path(bpy.path.abspath(chosen)).expanduser()
+    default = bpy.utils.extension_path_user(EXTENSION, path="presets") if _addon() else ""
+    return Path(default) if default else None
+
+
+def default_preset() -> str:
+    return _text("default_preset") or DEFAULT_PRESET
