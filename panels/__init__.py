@@ -1,0 +1,9 @@
+"""Drawing only: the side panel, overlays and preferences."""
+
+
+def register() -> None:
+    pass
+
+
+def unregister() -> None:
+    pass
