@@ -39,7 +39,9 @@ def main(arguments: Sequence[str]) -> int:
     """Runs one command, prints its result or its failure, and returns the exit status."""
     as_json = "--json" in arguments
     try:
-        result = _run(list(arguments))
+        # What is pending is Blender's start-up banner, when the output goes to a pipe or a file.
+        with silenced(STDOUT, pending_too=True):
+            result = _run(list(arguments))
         _print(_json_text(result.data) if as_json else result.text, sys.stdout)
         return DONE
     except (Exception, KeyboardInterrupt) as error:
@@ -84,9 +86,8 @@ def _run(arguments: list[str]) -> Result:
     if command not in commands:
         fault = f"There is no command '{command}'.{suggestion(command, commands)}" if command else "Give a command."
         raise WrongCall(f"{fault} Commands: {listed(commands)}. See 'creature --help'.")
-    with silenced(STDOUT):
-        _load_blender()
-        return _sample(rest) if command == "sample" else _job(registry.find_job(command), rest)
+    _load_blender()
+    return _sample(rest) if command == "sample" else _job(registry.find_job(command), rest)
 
 
 def _load_blender() -> None:
@@ -110,7 +111,7 @@ def _overview() -> str:
         summaries, note = {job.name: job.summary for job in registry.all_jobs()}, ""
     except CreatureError as error:
         summaries, note = dict.fromkeys(registry.NAMES, ""), str(error)
-    rows = [f"  {name:<10} {summary}".rstrip() for name, summary in {**summaries, "sample": _SAMPLE_SUMMARY}.items()]
+    rows = [f"  {name:<10} {summary}".rstrip() for name, summary in [*summaries.items(), ("sample", _SAMPLE_SUMMARY)]]
     heading = ["usage: creature COMMAND [FILE] [flags]", "", "Rigs and locomotion for game creatures.", "", "commands:"]
     return "\n".join([*heading, *rows, "", "See 'creature COMMAND --help', and 'creature --version'.", note])
 

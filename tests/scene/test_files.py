@@ -1,0 +1,137 @@
+import os
+from pathlib import Path
+
+import bpy
+import pytest
+
+from creature_tools.errors import CreatureError
+from creature_tools.scene import files, lookup
+from support.stick_rig import add_clip, add_stick_rig, save
+
+
+def exported(path):
+    """A rig with one 50 fps clip, from frame 1 to 11."""
+    bpy.context.scene.render.fps = 50
+    add_clip(add_stick_rig(), "Walk")
+    if path.suffix == ".blend":
+        save(path)
+    elif path.suffix == ".fbx":
+        bpy.ops.export_scene.fbx(filepath=str(path))
+    else:
+        bpy.ops.export_scene.gltf(filepath=str(path), export_format="GLB" if path.suffix == ".glb" else "GLTF_SEPARATE")
+    files.new_file()
+    return path
+
+
+@pytest.mark.parametrize("ending", files.ENDINGS)
+def test_every_format_opens_in_silence_at_its_own_rate_with_nothing_added(tmp_path, capfd, ending):
+    path = exported(tmp_path / f"a{ending}").rename(tmp_path / f"Bär{ending.upper()}")
+    add_stick_rig("Left over")
+    capfd.readouterr()
+    files.open_file(path)
+    assert capfd.readouterr() == ("", "")
+    assert sorted(bpy.data.objects.keys()) == ["Rig", "RigSkin"]
+    assert bpy.context.scene.render.fps == 50
+    assert tuple(lookup.find_action(lookup.find_rig(), "Walk").frame_range) == pytest.approx((1, 11), abs=1e-3)
+
+
+@pytest.mark.parametrize(("name", "rate", "frames"), [("horse.glb", 30, (1, 29)), ("fox.glb", 24, (0, 17))])
+def test_the_scene_takes_the_rate_and_range_of_the_asked_clip(assets, name, rate, frames):
+    files.open_file(assets / "creatures" / name, "walk")
+    scene = bpy.context.scene
+    assert (scene.render.fps, (scene.frame_start, scene.frame_end)) == (rate, frames)
+
+
+@pytest.mark.parametrize("ending", files.ENDINGS)
+def test_a_cut_off_file_is_named_as_such_in_one_line(tmp_path, ending):
+    path = exported(tmp_path / f"a{ending}")
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    with pytest.raises(CreatureError, match=rf"a\{ending}'.*cut off") as raised:
+        files.open_file(path)
+    assert "\n" not in str(raised.value)
+
+
+def test_a_gltf_without_its_buffer_names_the_buffer(tmp_path):
+    path = exported(tmp_path / "a.gltf")
+    (tmp_path / "a.bin").unlink()
+    with pytest.raises(CreatureError, match=r"a\.bin"):
+        files.open_file(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        ("a.glb", None, "does not exist"),
+        ("a.blend", b"", "is empty"),
+        ("a.obj", b"v 0 0 0", r"only \.blend, \.glb"),
+        ("a.blend", b"hello", r"not a \.blend file"),
+        ("a.fbx", b"glTF", r"looks like a \.glb"),
+        ("a.fbx", b"; FBX 7.4.0 project file", "ASCII"),
+        ("a.glb", b"version https://git-lfs", "git lfs pull"),
+    ],
+)
+def test_a_wrong_file_is_refused_before_the_open_one_is_lost(tmp_path, name, content, words):
+    add_stick_rig()
+    if content is not None:
+        (tmp_path / name).write_bytes(content)
+    with pytest.raises(CreatureError, match=words):
+        files.open_file(tmp_path / name)
+    assert "Rig" in bpy.data.objects
+
+
+def test_a_files_scripts_never_run_even_if_the_user_allows_them(tmp_path, monkeypatch):
+    script = bpy.data.texts.new("on_load.py")
+    script.write(f"open({str(tmp_path / 'ran')!r}, 'w').close()")
+    script.use_module = True
+    path = save(tmp_path / "a.blend")
+    monkeypatch.setattr(bpy.context.preferences.filepaths, "use_scripts_auto_execute", True)
+    files.open_file(path)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_saving_twice_leaves_one_file_with_the_clips_that_nothing_plays(tmp_path):
+    rig = add_stick_rig()
+    add_clip(rig, "Walk").use_fake_user = False
+    add_clip(rig, "Run")
+    files.save_blend(tmp_path / "out.blend")
+    files.save_blend(tmp_path / "out.blend")
+    assert os.listdir(tmp_path) == ["out.blend"]
+    files.open_file(tmp_path / "out.blend")
+    assert bpy.data.actions.keys() == ["Run", "Walk"]
+
+
+def test_all_imported_clips_survive_the_save(assets, tmp_path):
+    files.open_file(assets / "creatures" / "trex.fbx")
+    files.save_blend(tmp_path / "out.blend")
+    files.open_file(tmp_path / "out.blend")
+    assert len(lookup.clips_of(lookup.find_rig())) == 6
+
+
+def add_texture(path):
+    image = bpy.data.images.new("Skin", 1, 1)
+    image.source, image.filepath, image.use_fake_user = "FILE", path, True
+
+
+def test_a_relative_texture_is_still_found_from_another_folder(tmp_path):
+    (tmp_path / "skin.png").touch()
+    add_texture("//skin.png")
+    files.open_file(save(tmp_path / "in.blend", relative_remap=False))
+    files.save_blend(tmp_path / "far" / "away" / "out.blend")
+    files.open_file(tmp_path / "far" / "away" / "out.blend")
+    assert Path(bpy.path.abspath(bpy.data.images["Skin"].filepath)).resolve() == tmp_path / "skin.png"
+
+
+def test_a_texture_that_cannot_be_packed_does_not_stop_the_save(tmp_path):
+    add_texture(str(tmp_path / "gone.png"))
+    bpy.data.use_autopack = True
+    files.save_blend(tmp_path / "out.blend")
+    files.open_file(tmp_path / "out.blend")
+    assert "Skin" in bpy.data.images
+
+
+@pytest.mark.parametrize("link", [os.symlink, os.link])
+def test_the_open_file_is_not_saved_over_through_a_link(tmp_path, link):
+    files.open_file(exported(tmp_path / "in.blend"))
+    link(tmp_path / "in.blend", tmp_path / "out.blend")
+    with pytest.raises(CreatureError, match="it is the input"):
+        files.save_blend(tmp_path / "out.blend")

@@ -1,0 +1,108 @@
+import os
+import re
+
+import pytest
+
+from creature_tools import storage
+from creature_tools.errors import CreatureError
+
+
+def test_a_new_file_gets_its_folders_and_ordinary_permissions(tmp_path):
+    (tmp_path / "ordinary").touch()
+    path = tmp_path / "a" / "b" / "notes.txt"
+    storage.write_text(path, "é\n")
+    assert path.read_bytes() == b"\xc3\xa9\n"
+    assert path.stat().st_mode == (tmp_path / "ordinary").stat().st_mode
+    assert os.listdir(path.parent) == ["notes.txt"]
+
+
+@pytest.mark.parametrize("name", ["old.txt", "new/deeper/file.txt"])
+def test_an_interrupted_write_leaves_the_folder_as_it_was(tmp_path, name):
+    (tmp_path / "old.txt").write_text("old")
+
+    def write_half():
+        with storage.replacing(tmp_path / name) as temporary:
+            temporary.write_text("half")
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        write_half()
+    assert os.listdir(tmp_path) == ["old.txt"]
+    assert (tmp_path / "old.txt").read_text() == "old"
+
+
+def test_writing_to_a_link_keeps_the_link_and_the_permissions(tmp_path):
+    real, link = tmp_path / "real.txt", tmp_path / "link.txt"
+    real.touch(mode=0o600)
+    link.symlink_to(real)
+    storage.write_text(link, "new")
+    assert (link.is_symlink(), real.read_text(), real.stat().st_mode & 0o777) == (True, "new", 0o600)
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [(".", "is a folder"), ("locked", "read-only"), ("locked/inner", "not a folder"), ("x" * 300, "too long")],
+    ids=["folder", "read-only", "under a file", "long"],
+)
+def test_a_path_that_cannot_be_written_is_refused_with_the_cause(tmp_path, name, words):
+    (tmp_path / "locked").touch(mode=0o444)
+    with pytest.raises(CreatureError, match=words):
+        storage.check_writable(tmp_path / name)
+
+
+def test_checking_a_path_makes_nothing(tmp_path):
+    storage.check_writable(tmp_path / "a" / "b.txt")
+    assert os.listdir(tmp_path) == []
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+def test_json_reads_the_same_however_an_editor_saved_it(tmp_path, encoding):
+    (tmp_path / "a.json").write_bytes('{\r\n"name": "Bär €"\r\n}\r\n'.encode(encoding))
+    assert storage.read_json(tmp_path / "a.json") == {"name": "Bär €"}
+
+
+BAD_JSON = {
+    "is empty": b"",
+    "'a' twice": b'{"a": 1, "a": 2}',
+    "NaN for 'lean'": b'{"lean": [NaN]}',
+    "Infinity for 'lean'": b'{"lean": 1e999}',
+    "line 3": b'{\n"a": 1\n"b": 2}',
+    "remove the comma": b'{"a": 1,}',
+    "no comments": b'{// mine\n"a": 1}',
+    "double quotes": b"{'a': 1}",
+    "cut off": b'{"a": ',
+    "one JSON object": b"[1]",
+    "nested too deeply": b"[" * 200_000,
+    "over 64 levels": b'{"a":' * 100 + b"1" + b"}" * 100,
+    "too many digits": b'{"a": ' + b"1" * 5000 + b"}",
+    "not a text file": b"\x89PNG\r\n\x1a\n\0\0",
+}
+
+
+@pytest.mark.parametrize("words", BAD_JSON)
+def test_bad_json_names_its_file_and_its_fault(tmp_path, words):
+    (tmp_path / "bad.json").write_bytes(BAD_JSON[words])
+    with pytest.raises(CreatureError, match=rf"bad\.json'.*{words}"):
+        storage.read_json(tmp_path / "bad.json")
+
+
+def test_a_huge_file_is_not_read(tmp_path):
+    with (tmp_path / "huge.json").open("wb") as file:
+        file.truncate(40 * 2**20)
+    with pytest.raises(CreatureError, match="too big"):
+        storage.read_json(tmp_path / "huge.json")
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [({}, "no version"), ({"version": 3}, "Update"), *[({"version": v}, "whole number") for v in ("1", True, 0, 1.5)]],
+)
+def test_only_a_known_version_passes(data, words):
+    storage.check_version({"version": 1}, "file", newest=2)
+    with pytest.raises(CreatureError, match=words):
+        storage.check_version(data, "file", newest=2)
+
+
+def test_an_unknown_key_names_the_nearest_right_one():
+    with pytest.raises(CreatureError, match=re.escape("unknown key 'Crouhc'. Did you mean 'crouch'?")):
+        storage.check_keys({"lean": 1, "Crouhc": 2}, ["lean", "crouch"], "file")
