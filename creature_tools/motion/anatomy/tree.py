@@ -1,0 +1,128 @@
+"""How the body hangs together, which is not always how its bones are parented."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .. import rotations as rot
+from ..rotations import Bools, Floats, Ints
+from ..skeleton import Skeleton, children_of, heads, reachable, tails
+
+
+@dataclass(frozen=True)
+class BodyTree:
+    """The bones that make up the body, as one tree: no controls, and every foot on its leg."""
+
+    parents: Ints  # -1 for the top, and for bones that are no part of the body
+    member: Bools
+    top: int
+
+    @cached_property
+    def children(self) -> list[list[int]]:
+        return children_of(self.parents)
+
+    @cached_property
+    def bones(self) -> list[int]:
+        """Parents first."""
+        return self.below(self.top)
+
+    def below(self, bone: int) -> list[int]:
+        return reachable(self.children, [bone])
+
+    def path(self, bone: int) -> list[int]:
+        """From the top down to `bone`."""
+        return _path(self.parents, bone)
+
+    def fork(self, bones: list[int]) -> int:
+        """The lowest bone that has all of `bones` at or below it."""
+        shared = [step[0] for step in zip(*map(self.path, bones), strict=False) if len(set(step)) == 1]
+        return shared[-1]
+
+
+def hinted(name: str, *words: str) -> bool:
+    """Whether one of `words` is a whole word of a bone's name."""
+    return not set(words).isdisjoint(word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name))
+
+
+def size_of(skeleton: Skeleton, bones: Ints | list[int]) -> float:
+    rest = skeleton.rest[bones]
+    points = np.concatenate([heads(rest), tails(rest, skeleton.reach[bones])])
+    return float(rot.norm(np.ptp(points, axis=0))) or 1.0
+
+
+def body_tree(skeleton: Skeleton, up: Floats) -> BodyTree:
+    member = skeleton.deform | skeleton.skinned if skeleton.skinned.any() else np.ones(len(skeleton), bool)
+    size = size_of(skeleton, np.flatnonzero(member))
+    parents = _member_parents(skeleton, member, size)
+    children = children_of(parents)
+    pieces = [reachable(children, [int(top)]) for top in np.flatnonzero(member & (parents < 0))]
+    pieces.sort(key=lambda piece: (-skeleton.skinned[piece].sum(), -len(piece)))
+    top = pieces[0][0]
+
+    # Whatever hangs beside the body from a root is a piece of its own: a foot, a control or a prop.
+    height = heads(skeleton.rest) @ up
+    skin = np.flatnonzero(skeleton.skinned if skeleton.skinned.any() else member)
+    low = np.quantile(height[skin], 0.1) + 0.05 * np.ptp(height[skin])
+    trunk, beside = top, []
+    while children[trunk] and (not skeleton.skinned[trunk] or height[trunk] <= low):
+        branches = sorted((reachable(children, [child]) for child in children[trunk]), key=len, reverse=True)
+        branches.sort(key=lambda branch: -skeleton.skinned[branch].sum())
+        beside += branches[1:]
+        trunk = branches[0][0]
+        if height[trunk] > low:
+            break
+
+    loose = pieces[1:] + beside
+    if skeleton.skinned.any():
+        for piece in loose:
+            if not skeleton.skinned[piece].any():
+                member[piece], parents[piece] = False, -1
+    loose = [piece for piece in loose if member[piece[0]]]
+    for piece in sorted(loose, key=lambda piece: -height[piece[0]]):
+        _attach(skeleton, parents, piece, top, height, size)
+    return BodyTree(parents, member, top)
+
+
+def _path(parents: Ints, bone: int) -> list[int]:
+    path = [bone]
+    while parents[path[-1]] >= 0:
+        path.append(int(parents[path[-1]]))
+    return path[::-1]
+
+
+def _member_parents(skeleton: Skeleton, member: Bools, size: float) -> Ints:
+    """Each member's nearest ancestor that is one too, or that stands where a mechanism ancestor does."""
+    direct = member & (skeleton.parents >= 0) & member[skeleton.parents]
+    parents = np.where(direct, skeleton.parents, -1)
+    members = np.flatnonzero(member)
+    starts, ends = heads(skeleton.rest), tails(skeleton.rest, skeleton.lengths)
+    for bone in np.flatnonzero(member & ~direct):
+        for above in _path(skeleton.parents, bone)[-2::-1]:
+            twins = [above] if member[above] else members[rot.norm(starts[members] - starts[above]) < 1e-4 * size]
+            twins = [twin for twin in twins if bone not in _path(parents, int(twin))]
+            if twins:
+                parents[bone] = min(twins, key=lambda twin: rot.norm(ends[twin] - ends[above]))
+                break
+    return parents
+
+
+def _attach(skeleton: Skeleton, parents: Ints, piece: list[int], top: int, height: Floats, size: float) -> None:
+    """Hangs a piece on the limb that ends where it starts, else (if it hangs nowhere) on the nearest bone."""
+    children = children_of(parents)
+    own = set(piece)
+    others = np.array([bone for bone in reachable(children, [top]) if bone not in own])
+    start = heads(skeleton.rest)[piece[0]]
+    to_head = rot.norm(heads(skeleton.rest[others]) - start)
+    to_tail = rot.norm(tails(skeleton.rest[others], skeleton.lengths[others]) - start)
+    # A limb comes down to its foot from above, and ends there.
+    from_above = height[others] > height[piece[0]] + 0.02 * size
+    ends_here = [all(not children[child] for child in children[bone]) for bone in others]
+    to_end = np.where(from_above & ends_here, to_tail, np.inf)
+    if to_end.min() < 0.04 * size and height[piece[0]] < np.median(height[others]):
+        parents[piece[0]] = others[np.argmin(to_end)]
+    elif parents[piece[0]] < 0:
+        parents[piece[0]] = others[np.argmin(np.minimum(to_head, to_tail + 1e-3 * size))]

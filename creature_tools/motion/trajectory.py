@@ -1,0 +1,109 @@
+"""Paths on the ground. A point is x + iy, with x ahead and y to the left; a phase counts cycles."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from . import loops
+from . import rotations as rot
+from .rotations import Floats
+
+_SAMPLES = 720
+
+
+@dataclass(frozen=True)
+class GroundPath:
+    """Where the middle of the hips is, and where it heads, at evenly spaced phases from 0 to 1."""
+
+    points: Floats
+    headings: Floats  # radians, to the left
+
+    @property
+    def turn(self) -> float:
+        return float(self.headings[-1] - self.headings[0])
+
+    @property
+    def length(self) -> float:
+        return float(np.abs(np.diff(self.points)).sum())
+
+    def at(self, phase: Floats) -> tuple[Floats, Floats]:
+        """Point and heading. Outside 0 to 1 the path goes on with more of the same cycle."""
+        laps = np.floor(phase)
+        grid = np.linspace(0, 1, len(self.points))
+        point, heading = (np.interp(phase - laps, grid, values) for values in (self.points, self.headings))
+        spin = np.exp(1j * self.turn)
+        shift = self.points[-1] - spin * self.points[0]
+        before = laps if abs(1 - spin) < 1e-9 else (1 - spin**laps) / (1 - spin)
+        return spin**laps * point + shift * before, heading + laps * self.turn
+
+    def transforms(self, phase: Floats) -> Floats:
+        return on_ground(*self.at(phase))
+
+    def turn_rates(self, count: int) -> Floats:
+        """Radians for each cycle, at `count` evenly spaced phases, smoothed as a body would take them."""
+        return loops.blur(np.diff(self.at((np.arange(count + 1) - 0.5) / count)[1]) * count, count / 4)
+
+
+def on_ground(point: Floats, heading: Floats) -> Floats:
+    """(..., 4, 4) that turn by `heading` and move to `point`."""
+    result = np.zeros((*np.broadcast_shapes(np.shape(point), np.shape(heading)), 4, 4))
+    result[..., 0, 0] = result[..., 1, 1] = np.cos(heading)
+    result[..., 1, 0] = np.sin(heading)
+    result[..., 0, 1] = -result[..., 1, 0]
+    result[..., 0, 3], result[..., 1, 3] = np.real(point), np.imag(point)
+    result[..., 2, 2] = result[..., 3, 3] = 1
+    return result
+
+
+def flat(points: Floats) -> Floats:
+    return points[..., 0] + 1j * points[..., 1]
+
+
+def level(points: Floats) -> Floats:
+    """Ground points as vectors (..., 3)."""
+    return np.stack([points.real, points.imag, np.zeros(points.shape)], axis=-1)
+
+
+def arc(stride: float, turn: float, keep_speed: bool = False) -> GroundPath:
+    """One cycle that turns left by `turn` radians.
+
+    A quarter turn has a radius of half the stride and a half turn of a quarter, so from 90° on
+    the arc is π/4 of the stride. Gentler turns lose speed in proportion.
+    """
+    length = stride if keep_speed else stride * (1 - (1 - np.pi / 4) * min(1, abs(turn) / (np.pi / 2)))
+    phase = np.linspace(0, 1, _SAMPLES + 1)
+    chord = length * phase * np.sinc(turn * phase / (2 * np.pi))
+    return GroundPath(chord * np.exp(0.5j * turn * phase), turn * phase)
+
+
+def along(line: Floats) -> GroundPath:
+    """One cycle at an even pace along a dense line of ground points, which has some length."""
+    line = line[np.r_[True, np.abs(np.diff(line)) > 1e-9 * np.abs(line - line[0]).max()]]
+    steps = np.diff(line)
+    covered = np.r_[0, np.abs(steps).cumsum()]
+    middles, headings = (covered[1:] + covered[:-1]) / 2, np.unwrap(np.angle(steps))
+    if len(steps) > 1:  # the end tangents lie half a step beyond the first and last step's middle
+        first = headings[0] - (headings[1] - headings[0]) * middles[0] / (middles[1] - middles[0])
+        last = headings[-1] + (headings[-1] - headings[-2]) * (covered[-1] - middles[-1]) / (middles[-1] - middles[-2])
+        middles, headings = np.r_[0, middles, covered[-1]], np.r_[first, headings, last]
+    even = np.linspace(0, covered[-1], _SAMPLES + 1)
+    return GroundPath(np.interp(even, covered, line), np.interp(even, middles, headings))
+
+
+def control_points(path: GroundPath) -> Floats:
+    """Points (n, 3) of a cubic spline with clamped, even knots that lies on `path`."""
+    count = max(5, 3 + int(np.ceil(abs(path.turn) / np.radians(45) - 1e-6)))
+    knots = np.r_[0, 0, 0, np.linspace(0, 1, count - 2), 1, 1, 1]
+    phase = np.linspace(0, 1 - 1e-12, 49)[:, None]
+    basis = ((knots[:-1] <= phase) & (phase < knots[1:])).astype(float)
+    for degree in (1, 2, 3):
+        rise = (phase - knots[:-degree]) / np.maximum(knots[degree:] - knots[:-degree], rot.TINY)
+        basis = rise[:, :-1] * basis[:, :-1] + (1 - rise[:, 1:]) * basis[:, 1:]
+    # The two points at each end are fixed, so that the spline starts and ends at the path's headings.
+    handles = np.exp(1j * path.headings[[0, -1]]) * path.length * knots[4] / 3
+    ends = np.array([path.points[0], path.points[0] + handles[0], path.points[-1] - handles[1], path.points[-1]])
+    rest = path.at(phase[:, 0])[0] - basis[:, [0, 1, -2, -1]] @ ends
+    inner = np.linalg.lstsq(basis[:, 2:-2], rest, rcond=None)[0]
+    return level(np.r_[ends[:2], inner, ends[2:]])

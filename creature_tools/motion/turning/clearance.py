@@ -1,0 +1,75 @@
+"""Keeps legs out of each other's way.
+
+In a turn each foot keeps to its own ring around the centre. Two legs that come too close move
+apart across their rings: a little for the whole cycle, and the swinging one by some more.
+"""
+
+from __future__ import annotations
+
+from itertools import combinations
+
+import numpy as np
+
+from .. import loops
+from .. import rotations as rot
+from ..rotations import Floats
+from ..trajectory import flat
+from .body import Steering
+from .legs import Stepper
+
+_ROOM = 0.15  # of leg length between two legs' axes, unless the source has less
+_ROUNDS = 4
+
+
+def make_room(steppers: list[Stepper], steering: Steering) -> None:
+    """Changes each stepper's `home` and `nudge`."""
+    shapes = [_shape(stepper) for stepper in steppers]
+    pairs = []
+    for a, b in combinations(range(len(steppers)), 2):
+        length = min(steppers[a].footfall.length, steppers[b].footfall.length)
+        nearest = _nearest(shapes[a][0], shapes[b][0]).min()
+        if nearest < 0.8 * steppers[a].stride:
+            pairs.append((a, b, min(0.8 * nearest, _ROOM * length)))
+
+    for _ in range(_ROUNDS):
+        placed = [_placed(stepper, *shape) for stepper, shape in zip(steppers, shapes, strict=True)]
+        pairs = [(a, b, room, np.maximum(room - _nearest(placed[a], placed[b]), 0)) for a, b, room, *_ in pairs]
+        pairs = [pair for pair in pairs if pair[3].max() > 0.1 * pair[2]]
+        if not pairs:
+            return
+        for a, b, _room, lack in pairs:
+            feet = [flat(placed[leg][:, :, -1]) for leg in (a, b)]
+            inward = [1j - steering.curvature * foot for foot in feet]  # toward the centre, in radii
+            ring = [(steering.curvature * np.abs(foot) ** 2 - 2 * foot.imag).mean(axis=1) for foot in feet]
+            for leg, way, side in zip((a, b), inward, (1, -1), strict=True):
+                way = way / np.maximum(np.abs(way), 1e-6) * np.where(ring[0] < ring[1], side, -side)[:, None]
+                _push(steppers[leg], way, lack)
+
+
+def _shape(stepper: Stepper) -> tuple[Floats, Floats]:
+    """Points (samples, n, 3) down the lower part of the source's leg, and how far down it each one is."""
+    joints = np.concatenate([stepper.joints, stepper.footfall.sole.points(stepper.pose).mean(axis=1)[:, None]], axis=1)
+    covered = np.r_[0, rot.norm(np.diff(joints, axis=1)).mean(axis=0).cumsum()]
+    along = np.linspace(0.35, 1, 9) * covered[-1]
+    weights = np.array([np.interp(along, covered, row) for row in np.eye(len(covered))]).T
+    return weights @ joints, np.minimum(along / covered[-2], 1)[:, None]
+
+
+def _placed(stepper: Stepper, points: Floats, down: Floats) -> Floats:
+    """Near enough to where the solver will put those points, at far less cost."""
+    hips, ankle = stepper.hips(), rot.move(stepper.foot_moves(), stepper.joints[:, -1])
+    carried = (points - stepper.joints[:, :1]) @ np.swapaxes(stepper.bearer[..., :3, :3], -1, -2)
+    missing = ankle - hips - rot.rotate(stepper.bearer, stepper.joints[:, -1] - stepper.joints[:, 0])
+    return hips[:, :, None] + carried + down * missing[:, :, None]
+
+
+def _nearest(a: Floats, b: Floats) -> Floats:
+    squares = rot.dot(a, a)[..., :, None] + rot.dot(b, b)[..., None, :] - 2 * a @ np.swapaxes(b, -1, -2)
+    return np.sqrt(np.maximum(squares.min(axis=(-1, -2)), 0))
+
+
+def _push(stepper: Stepper, way: Floats, lack: Floats) -> None:
+    shift, yaw = stepper.home
+    stepper.home = shift + 0.35 * lack.max(axis=1, keepdims=True) * way.mean(axis=1, keepdims=True), yaw
+    nudge = 0.8 * way * loops.envelope(lack, lack.shape[1] / 8) * stepper.plan.airborne
+    stepper.nudge = nudge if stepper.nudge is None else stepper.nudge + nudge

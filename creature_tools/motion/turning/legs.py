@@ -1,0 +1,104 @@
+"""One stepping leg in every clip: where its foot goes, how far it can reach, and how it gets there."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .. import ik, loops
+from .. import rotations as rot
+from ..gait import Footfall
+from ..rotations import Floats
+from ..skeleton import heads
+from ..trajectory import GroundPath, level
+from .planting import Plan, lay, plant
+
+_MOST_ROLL = np.radians(24)
+_KNEE_FOLLOWS_FOOT = 0.6  # the share of the foot's yaw that the whole leg takes; the ankle has the rest
+_SOFT_ZONE = 0.01  # of leg length, short of the longest stretch
+
+
+@dataclass
+class Stepper:
+    footfall: Footfall
+    pose: Floats  # (samples, bones, 4, 4): the source, with this leg in its new timing
+    hip: Floats  # (samples, 3): where the source has the hip
+    bearer: Floats  # (clips, samples, 4, 4): the move of the bone that it hangs from
+    home: tuple[Floats, Floats]  # (clips, samples): how the bend of the trunk shifts and yaws the foot's place
+    paths: list[GroundPath]
+    stride: float
+    facing: Floats  # (3,)
+    nudge: Floats | None = None  # (clips, samples): ground offsets that take the swing round other legs
+
+    @cached_property
+    def plan(self) -> Plan:
+        return plant(self.footfall, self.pose, self.stride)
+
+    @cached_property
+    def joints(self) -> Floats:
+        return self.footfall.leg.joints(self.pose)
+
+    @cached_property
+    def chain(self) -> ik.Chain:
+        frames = rot.quat_to_matrix(rot.decompose(self.pose[:, self.footfall.leg.bones[0]])[1])
+        return ik.chain_like(np.diff(self.joints, axis=1), frames, rot.cross(rot.Z, self.facing))
+
+    @cached_property
+    def reach(self) -> tuple[Floats, Floats, Floats]:
+        """From hip to ankle: the least, the most in comfort, and the most of all."""
+        chain, zone = self.chain, _SOFT_ZONE * self.footfall.length
+        least = np.minimum(chain.length, 1.1 * chain.shortest[1])
+        most = chain.longest[1]
+        if self.footfall.leg.by_rig:  # its own solver may fold it otherwise, so trust what the source shows
+            most = np.full_like(most, max(chain.length.max() + zone / 2, most.min() - zone))
+            return least, most - zone / 2, most
+        return least, np.maximum(chain.length, most - zone), most
+
+    def foot_moves(self) -> Floats:
+        moves = lay(self.plan, self.paths, *self.home)
+        if self.nudge is not None:
+            moves[..., :3, 3] += level(self.nudge)
+        return moves
+
+    def hips(self) -> Floats:
+        return rot.move(self.bearer, self.hip)
+
+    def rolled(self, moves: Floats) -> tuple[Floats, Floats]:
+        """The foot's `moves` with the heel lifted where the leg is too short, and the angle of that."""
+        leg, sole = self.footfall.leg, self.footfall.sole
+        ankle, hips, comfort = rot.move(moves, self.joints[:, -1]), self.hips(), self.reach[1]
+        strained = (rot.norm(ankle - hips) > comfort) & self.plan.down
+        if leg.by_rig or len(leg.foot) < 2 or leg.foot[-1] not in sole.bones or not strained.any():
+            return moves, np.zeros(strained.shape)
+        toe, ahead = rot.move(moves, heads(self.pose[:, leg.foot[-1]])), rot.rotate(moves, self.facing)
+        axis, arm = rot.cross(rot.Z, ahead), ankle - toe
+        angles = np.linspace(0, _MOST_ROLL, 13)[:, None, None, None]
+        square = arm - axis * rot.dot(arm, axis)[..., None]
+        spans = rot.norm(ankle - hips + square * (np.cos(angles) - 1) + rot.cross(axis, arm) * np.sin(angles))
+        # Each degree must earn its keep: rolling does little for a foot that is out to the side.
+        cost = np.maximum(spans, comfort) + 0.25 * rot.norm(arm) * angles[..., 0]
+        needed = angles.ravel()[np.argmin(cost, axis=0)] * (strained & (rot.dot(toe - hips, ahead) < 0))
+        roll = np.maximum(loops.envelope(needed, len(comfort) / 12), 0)
+        return rot.pivoted(rot.about(axis, roll), toe) @ moves, roll
+
+    def solve(self, ankle: Floats, foot_moves: Floats, body: Floats) -> tuple[Floats, Floats, Floats]:
+        """Reaches for `ankle` from a hip that is offset by `body` (clips, samples, 3).
+
+        Returns the moves of the leg's bones and of its pole, and how far the ankle falls short.
+        """
+        hips, carried = self.hips() + body, self.bearer[..., :3, :3]
+        target = rot.rotate(np.swapaxes(carried, -1, -2), ankle - hips)
+        distance = rot.norm(target)
+        target = rot.unit(target) * ik.soften(distance, *self.reach[1:])[..., None]
+
+        yaw = np.swapaxes(carried, -1, -2) @ foot_moves[..., :3, :3]
+        yaw = np.unwrap(np.arctan2(yaw[..., 1, 0] - yaw[..., 0, 1], yaw[..., 0, 0] + yaw[..., 1, 1]), axis=-1)
+        upright = rot.unit(target)[..., 2]
+        rotations, joints, aim = ik.solve(self.chain, target, _KNEE_FOLLOWS_FOOT * yaw * upright * upright**2)
+        if self.footfall.leg.by_rig:
+            joints[..., -1, :] = target
+        joints = hips[:, :, None] + rot.rotate(carried[:, :, None], joints)
+        moves = rot.pivoted(carried[:, :, None] @ rotations, self.joints[:, :-1], joints[:, :, :-1])
+        return moves, rot.pivoted(carried @ aim, self.hip, hips), joints[:, :, -1] - ankle

@@ -1,0 +1,94 @@
+"""Reads an armature into arrays."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..errors import CreatureError
+from ..motion import rotations as rot
+from ..motion.anatomy.tree import hinted
+from ..motion.rotations import Bools, Floats
+from ..motion.skeleton import Skeleton, children_of
+from .lookup import meshes_of
+
+MOST_BONES = 5000
+_VERTICES_READ = 1500  # of each mesh: weights can only be read one by one
+
+
+def pose_bones(rig: bpy.types.Object) -> list[bpy.types.PoseBone]:
+    """Parents first, which is the order of every array over bones."""
+    return [rig.pose.bones[bone.name] for bone in armature_of(rig).bones]
+
+
+def armature_of(rig: bpy.types.Object) -> bpy.types.Armature:
+    data: Any = rig.data
+    return data
+
+
+def read_numbers(items: Any, name: str, *shape: int, kind: type = np.float32) -> Floats:
+    values = np.empty((len(items), *shape), kind)
+    items.foreach_get(name, values.ravel())
+    return values.astype(float) if kind is np.float32 else values
+
+
+def read_matrices(items: Any, name: str) -> Floats:
+    return np.swapaxes(read_numbers(items, name, 4, 4), -1, -2)
+
+
+def read_skeleton(rig: bpy.types.Object) -> Skeleton:
+    if rig.type != "ARMATURE":
+        raise CreatureError(f"'{rig.name}' is not an armature. Pick the creature's armature.")
+    if rig.mode == "EDIT":
+        raise CreatureError(f"'{rig.name}' is in Edit Mode. Leave it first.")
+    bones = armature_of(rig).bones
+    if not 0 < len(bones) <= MOST_BONES:
+        raise CreatureError(f"'{rig.name}' has {len(bones)} bones. A creature needs from 1 to {MOST_BONES}.")
+    names = tuple(bones.keys())
+    index = {name: i for i, name in enumerate(names)}
+    parents = np.array([index[bone.parent.name] if bone.parent else -1 for bone in bones])
+    deform, connected, inherits, local = (
+        read_numbers(bones, flag, kind=bool)
+        for flag in ("use_deform", "use_connect", "use_inherit_rotation", "use_local_location")
+    )
+    rest, lengths = read_matrices(bones, "matrix_local"), read_numbers(bones, "length")
+    skinned, extent = _skin(rig, index, deform, rest)
+    last = np.array([not children for children in children_of(parents)])
+    solved = np.array([any(each.type == "IK" for each in bone.constraints) for bone in pose_bones(rig)])
+    if not skinned.any():
+        marks_end = last & np.array([hinted(name, "end", "tip", "leaf", "nub") for name in names])
+        skinned, extent = deform & ~marks_end, np.where(marks_end, 0, np.inf)
+    reach = np.where(last & ~solved, np.clip(extent, 0, lengths), lengths)
+    return Skeleton(names, parents, rest, lengths, deform, connected & (parents >= 0), ~inherits, ~local, skinned, reach)
+
+
+def _skin(rig: bpy.types.Object, index: dict[str, int], deform: Bools, rest: Floats) -> tuple[Bools, Floats]:
+    """Which bones move a mesh, and how far along each bone its vertices go."""
+    skinned, extent = np.zeros(len(index), bool), np.zeros(len(index))
+    for mesh in meshes_of(rig):
+        if mesh.parent == rig and mesh.parent_type == "BONE" and mesh.parent_bone in index:
+            skinned[index[mesh.parent_bone]], extent[index[mesh.parent_bone]] = True, np.inf
+            continue
+        data: Any = mesh.data
+        bone_of_group = np.array([index.get(group.name, -1) for group in mesh.vertex_groups] + [-1])
+        all_vertices = data.vertices
+        every = len(all_vertices) // _VERTICES_READ + 1
+        weights = [
+            (vertex, each.group)
+            for vertex in range(0, len(all_vertices), every)
+            for each in all_vertices[vertex].groups
+            if each.weight > 0.2
+        ]
+        if not weights:
+            continue
+        vertices, groups = np.array(weights).T
+        bones = bone_of_group[np.minimum(groups, len(bone_of_group) - 1)]
+        counts = (bones >= 0) & deform[bones]
+        vertices, bones = vertices[counts], bones[counts]
+        into_rig = np.array(rig.matrix_world.inverted_safe() @ mesh.matrix_world)
+        places = rot.move(into_rig, read_numbers(all_vertices, "co", 3)[vertices])
+        skinned[bones] = True
+        np.maximum.at(extent, bones, rot.dot(places - rest[bones, :3, 3], rest[bones, :3, 1]))
+    return skinned, extent
