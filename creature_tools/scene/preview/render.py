@@ -1,0 +1,85 @@
+"""Lays the clips out on one sheet, and writes it frame by frame."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import bpy
+import numpy as np
+
+from ...errors import CreatureError
+from ...motion.rotations import Floats, norm
+from ...storage import PathLike, check_writable, replacing
+from . import gif
+from .camera import Camera, framing
+from .capture import capture
+from .clip import PreviewClip
+from .staging import Take, staged
+from .tile import Tile
+
+Box = tuple[int, int, int, int]  # left, top, width, height
+
+_RATE = 20  # pictures a second
+_MOST_PICTURES, _MOST_LAPS = 120, 12
+_TILE_WIDTH, _TILE_HEIGHT, _LEAD_WIDTH, _GAP = 270, 220, 340, 2
+_GAP_COLOUR = (56, 66, 86)
+_FOLLOWING_VIEW, _CIRCLE_VIEW = np.radians([(48, 17), (48, 30)])  # azimuth and elevation
+
+
+def render_preview(rig: bpy.types.Object, clips: Sequence[PreviewClip], path: PathLike) -> None:
+    """Writes a looping GIF of `clips`, which share one frame range, at the scene's speed."""
+    if not clips or not rig.pose or not rig.pose.bones:
+        raise CreatureError(f"There is nothing to preview on '{rig.name}'. Pick an armature that has bones and a clip.")
+    check_writable(path)
+    first, last = clips[0].action.frame_range
+    render = bpy.context.scene.render
+    seconds = (last - first) * render.fps_base / render.fps
+    laps = math.lcm(*(clip.laps for clip in clips))
+    if laps > _MOST_LAPS:  # some circles then jump as the picture loops, which beats a file without end
+        laps = max(clip.laps for clip in clips)
+    per_lap = max(4, min(round(seconds * _RATE), _MOST_PICTURES // laps))
+
+    takes = staged(clips, *capture(rig, clips, per_lap))
+    boxes = _layout(takes)
+    tiles = [Tile(take, camera) for take, camera in zip(takes, _cameras(takes, boxes))]
+    drawn = [[tile.draw(frame) for frame in range(tile.take.frames)] for tile in tiles]
+    palette = gif.choose_palette([_sheet(drawn, boxes, frame) for frame in range(0, per_lap, per_lap // 3)])
+    sheets = (_sheet(drawn, boxes, frame) for frame in range(laps * per_lap))
+    with replacing(path) as temporary, temporary.open("wb") as file:
+        file.writelines(gif.encode(sheets, palette, seconds / per_lap))
+
+
+def _layout(takes: Sequence[Take]) -> list[Box]:
+    """Two rows. A straight clip that leads an even number of others gets both, and so a close view."""
+    lead = takes[0].followed and len(takes) % 2 == 1
+    rest = len(takes) - lead
+    columns = rest if rest <= 3 and not lead else min(math.ceil(rest / 2), 4)
+    left = lead * (_LEAD_WIDTH + _GAP)
+    cells = (divmod(index, columns) for index in range(rest))
+    boxes = [
+        (left + column * (_TILE_WIDTH + _GAP), row * (_TILE_HEIGHT + _GAP), _TILE_WIDTH, _TILE_HEIGHT)
+        for row, column in cells
+    ]
+    return [(0, 0, _LEAD_WIDTH, 2 * _TILE_HEIGHT + _GAP), *boxes] if lead else boxes
+
+
+def _cameras(takes: Sequence[Take], boxes: Sequence[Box]) -> list[Camera]:
+    """All circles are seen from as far and at one scale, so that they can be compared."""
+    extents = [take.extent() for take in takes]
+    radius = max(float(norm(np.ptp(extent, axis=0))) / 2 for extent in extents)
+    cameras = []
+    for take, extent, box in zip(takes, extents, boxes):
+        azimuth, elevation = _FOLLOWING_VIEW if take.followed else _CIRCLE_VIEW
+        cameras.append(framing(extent, box[2:], azimuth, elevation, radius))
+    zoom = min((camera.zoom for take, camera in zip(takes, cameras) if not take.followed), default=0)
+    return [camera if take.followed else replace(camera, zoom=zoom) for take, camera in zip(takes, cameras)]
+
+
+def _sheet(drawn: list[list[Floats]], boxes: Sequence[Box], frame: int) -> Floats:
+    width, height = np.max([(left + wide, top + high) for left, top, wide, high in boxes], axis=0)
+    sheet = np.full((height, width, 3), _GAP_COLOUR, np.uint8)
+    for images, (left, top, wide, high) in zip(drawn, boxes):
+        sheet[top : top + high, left : left + wide] = images[frame % len(images)]
+    return sheet
