@@ -21,7 +21,7 @@ from .tile import Tile
 
 Box = tuple[int, int, int, int]  # left, top, width, height
 
-_RATE = 20  # pictures a second
+_RATE = 18  # pictures a second
 _MOST_PICTURES, _MOST_LAPS = 120, 12
 _TILE_WIDTH, _TILE_HEIGHT, _LEAD_WIDTH, _GAP = 270, 220, 340, 2
 _GAP_COLOUR = (56, 66, 86)

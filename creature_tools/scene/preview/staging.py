@@ -51,8 +51,12 @@ class Take:
         """Whatever touches the ground in any lap, flattened. A foot that slides leaves a smear."""
         prints = []
         for pose in self.poses:
-            low = (pose.points[:, 2][pose.triangles] < _CONTACT).all(axis=1)
-            corners = pose.points[pose.triangles[low]].reshape(-1, 3) * (1, 1, 0)
+            low = (pose.points[:, 2][pose.triangles] < _CONTACT).any(axis=1)
+            corners = pose.points[pose.triangles[low]]
+            # Of a triangle that rises from the ground, as on a pointed foot, only the low end prints.
+            lowest = np.take_along_axis(corners, corners[..., 2:].argmin(axis=1, keepdims=True), axis=1)
+            share = np.minimum((_CONTACT - lowest[..., 2:]) / np.maximum((corners - lowest)[..., 2:], 1e-9), 1)
+            corners = (lowest + share * (corners - lowest)).reshape(-1, 3) * (1, 1, 0)
             prints.append(Surface(corners, np.arange(len(corners)).reshape(-1, 3), pose.paint[low]))
         laps = _STRAIGHT_LAPS if self.followed else range(self.laps)
         return joined([joined(prints).moved(np.linalg.matrix_power(self.lap, lap)) for lap in laps])

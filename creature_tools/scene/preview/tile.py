@@ -26,6 +26,7 @@ class Tile:
         self._places = camera.ground()
         self._pixel_width = np.hypot(*np.gradient(self._places, axis=(0, 1)))
         self._clarity = np.clip(3.2 - 3.2 * _distance_from_middle(camera.size), 0, 1)
+        self._clarity *= np.clip(2 - 8 * self._pixel_width.max(axis=-1) / _CELL, 0, 1)  # lines merge in the distance
         self._footprints = take.footprints()
         self._ink = lettering(take.label, camera.size[0])
         self._still_ground = self._ground(np.zeros(3))

@@ -36,8 +36,8 @@ def _add_armature() -> bpy.types.Object:
     armature = bpy.data.armatures.new("Sample")
     armature.display_type = "STICK"
     rig = bpy.data.objects.new("Sample", armature)
-    # The current collection may be hidden, and a hidden object cannot be edited.
-    bpy.context.scene.collection.objects.link(rig)
+    bpy.context.view_layer.update()  # moves the current collection off one that has just been hidden
+    bpy.context.collection.objects.link(rig)
     for other in bpy.context.selected_objects:
         other.select_set(False)
     rig.select_set(True)
@@ -52,9 +52,6 @@ def _add_armature() -> bpy.types.Object:
             edited.parent = armature.edit_bones[bone.parent]
             edited.use_connect = bool(np.allclose(bone.head, BONES[bone.parent].tail))
     bpy.ops.object.mode_set(mode="OBJECT")
-    if bpy.context.collection != bpy.context.scene.collection:
-        bpy.context.collection.objects.link(rig)
-        bpy.context.scene.collection.objects.unlink(rig)
     return rig
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...motion.rotations import Floats
-from .bones import FRONT_LEG, HIND_LEG, NECK, SIDES, TAIL, sided
+from .bones import BONES, FRONT_LEG, HIND_LEG, NECK, SIDES, TAIL, sided
 from .posing import Performance, Step
 
 LEGS = tuple(sided(leg, side) for side in SIDES for leg in (HIND_LEG, FRONT_LEG))
@@ -20,11 +20,12 @@ class Gait:
     landings: tuple[float, ...]  # phases, in the order of LEGS
     lift: float
     fold: float  # degrees that a foot trails by in swing
+    spread: tuple[float, float]  # hind feet go this far out and back, front feet in and ahead, so that they never meet
 
     def steps(self, phase: Floats) -> dict[tuple[str, ...], Step]:
-        return {leg: self._step((phase - landing) % 1) for leg, landing in zip(LEGS, self.landings, strict=True)}
+        return {leg: self._step(leg, (phase - landing) % 1) for leg, landing in zip(LEGS, self.landings, strict=True)}
 
-    def _step(self, phase: Floats) -> Step:
+    def _step(self, leg: tuple[str, ...], phase: Floats) -> Step:
         down, up = self.stance, 1 - self.stance
         swing = np.clip((phase - down) / up, 0, 1)
         # A long swing that eased all the way would fling the foot beyond the leg's reach.
@@ -32,9 +33,11 @@ class Gait:
         covered = (_ramp(swing, ease) - _ramp(swing - 1 + ease, ease)) / (1 - ease)
         roll = {0: -14, 0.2 * down: 0, 0.62 * down: 0, down + 0.3 * up: self.fold, 1 - 0.06 * up: -14, 1: -14}
         curl = {down: 0, down + 0.35 * up: self.fold + 10, down + 0.85 * up: 0}
+        side, end, _ = np.sign(BONES[leg[0]].head)
+        back = self.stride * (phase - down / 2 - covered)
+        lift = self.lift * np.sin(np.pi * swing**0.85) ** 1.5
         return Step(
-            back=self.stride * (phase - down / 2 - covered),
-            lift=self.lift * np.sin(np.pi * swing**0.85) ** 1.5,
+            offset=np.stack([0 * phase, back, lift], axis=-1) + end * np.array([*self.spread, 0]) * (side, 1, 0),
             roll=np.radians(_eased(phase, roll)),
             curl=np.radians(_eased(phase, curl)),
         )
@@ -43,7 +46,7 @@ class Gait:
 def walk() -> Performance:
     phase = _phases(24)
     clip = Performance(np.stack([0.012 * _wave(phase, 0.3), 0 * phase, 0.013 * _wave(2 * phase, 0.6) - 0.012], axis=-1))
-    clip.steps = Gait(1.05, 0.625, (0, 0.25, 0.5, 0.75), lift=0.1, fold=62).steps(phase)
+    clip.steps = Gait(1.05, 0.625, (0, 5 / 24, 0.5, 17 / 24), lift=0.1, fold=62, spread=(0, 0.04)).steps(phase)
     clip.bend("hips", pitch=1.6 * _wave(2 * phase, 0.6), yaw=-4.5 * _wave(phase), roll=-3 * _wave(phase, 0.3))
     clip.bend("spine_1", yaw=2.2 * _wave(phase, -0.05), roll=1.5 * _wave(phase, 0.25))
     clip.bend("spine_2", yaw=2.2 * _wave(phase, -0.1), roll=1.5 * _wave(phase, 0.2))
@@ -64,11 +67,11 @@ def run() -> Performance:
     """A rotary gallop: the back gathers as the hind feet land, and stretches as they leave."""
     phase = _phases(18)
     gather = _wave(phase, 0.92)
-    clip = Performance(np.stack([0 * phase, -0.03 * gather, 0.03 * _wave(phase, 0.6) - 0.075], axis=-1))
-    clip.steps = Gait(1.8, 1 / 3, (0, 10 / 18, 2 / 18, 8 / 18), lift=0.19, fold=85).steps(phase)
-    clip.bend("hips", pitch=-10 * gather + 4.5 * _wave(phase, 0.7), roll=2 * _wave(phase, 0.3))
+    clip = Performance(np.stack([0 * phase, -0.03 * gather, 0.03 * _wave(phase, 0.6) - 0.055], axis=-1))
+    clip.steps = Gait(1.8, 1 / 3, (0, 10 / 18, 2 / 18, 8 / 18), lift=0.19, fold=85, spread=(0.06, 0.1)).steps(phase)
+    clip.bend("hips", pitch=-8 * gather + 4.5 * _wave(phase, 0.7), roll=2 * _wave(phase, 0.3))
     for bone in ("spine_1", "spine_2", "chest"):
-        clip.bend(bone, pitch=5 * gather)
+        clip.bend(bone, pitch=4 * gather)
     for index, bone in enumerate(NECK):
         clip.bend(bone, pitch=(14, 14, 8, 0, -6, -8)[index] - 2.4 * _wave(phase, 0.85 + 0.05 * index))
     clip.bend("head", pitch=-20 + 4 * _wave(phase, 0.15))
@@ -89,7 +92,7 @@ def idle() -> Performance:
 
     tilt = _eased(phase, {0.22: 0, 0.27: 1, 0.36: 1, 0.45: 0, 0.6: 0, 0.65: -0.7, 0.74: -0.7, 0.84: 0})
     clip = Performance(np.stack([0.018 * look(0.07), 0 * phase, 0.005 * (breath - 1)], axis=-1))
-    clip.steps = dict.fromkeys(LEGS, Step(*np.zeros((4, len(phase)))))
+    clip.steps = dict.fromkeys(LEGS, Step(np.zeros((len(phase), 3)), 0 * phase, 0 * phase))
     clip.bend("chest", pitch=-0.8 * breath, yaw=3 * look(0.06))
     for index, bone in enumerate(NECK):
         clip.bend(bone, pitch=0.8 * _wave(2 * phase, 0.1 + 0.06 * index), yaw=6 * look(0.05 - 0.008 * index))

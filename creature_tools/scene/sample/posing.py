@@ -31,8 +31,7 @@ from .bones import BONES, HEEL_LENGTH
 class Step:
     """One foot on each frame (n,), relative to its rest."""
 
-    back: Floats
-    lift: Floats
+    offset: Floats  # (n, 3)
     roll: Floats  # radians: below zero it rocks on the heel, above zero it rises over the ball
     curl: Floats  # radians by which the toe points down
 
@@ -68,8 +67,7 @@ def bases(performance: Performance) -> dict[str, Floats]:
 
 def _place_foot(foot: str, toe: str, step: Step) -> tuple[Floats, Floats]:
     heel, ball = BONES[foot].head * (1, 1, 0) + HEEL_LENGTH * Y, BONES[toe].head
-    sole = translation(np.outer(step.back, Y) + np.outer(step.lift, Z))
-    sole = sole @ pivoted(about(X, np.minimum(step.roll, 0)), heel)
+    sole = translation(step.offset) @ pivoted(about(X, np.minimum(step.roll, 0)), heel)
     return sole @ pivoted(about(X, np.maximum(step.roll, 0)), ball), sole @ pivoted(about(X, step.curl), ball)
 
 
