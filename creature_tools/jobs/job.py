@@ -43,3 +43,14 @@ def finish(steps: Steps[T], progress: Callable[[float], None] | None = None) -> 
             return stop.value
         if progress:
             progress(done)
+
+
+def share(steps: Steps[T], start: float, size: float) -> Steps[T]:
+    """`steps` as one part of larger work."""
+    try:
+        while True:
+            yield start + size * next(steps)
+    except StopIteration as stop:
+        return stop.value
+    finally:
+        steps.close()

@@ -44,7 +44,9 @@ class Creature:
     def trunk(self) -> list[int]:
         """From the tip of the tail to the head."""
         anatomy = self.anatomy
-        return self.numbers(anatomy.tail[::-1] + anatomy.spine + anatomy.neck + ((anatomy.head,) if anatomy.head else ()))
+        return self.numbers(
+            anatomy.tail[::-1] + anatomy.spine + anatomy.neck + ((anatomy.head,) if anatomy.head else ())
+        )
 
     @cached_property
     def legs(self) -> list[LegBones]:

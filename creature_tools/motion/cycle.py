@@ -76,7 +76,7 @@ def find_cycle(skeleton: Skeleton, clip: Clip, body: Ints, up: Floats, whole: bo
     pace = _pace(drift, body, size=float(np.ptp(places[0, body], axis=0).max())) / last
     travels = rot.dot(drift, pace) > 0.5 * last * rot.dot(pace, pace)
     pose = clip.pose.copy()
-    pose[:, travels, :3, 3] -= np.arange(last + 1)[:, None, None] * pace
+    heads(pose)[:, travels] -= np.arange(last + 1)[:, None, None] * pace
     channels = clip.channels.copy()
     carriers = np.flatnonzero(travels != (travels[skeleton.parents] & (skeleton.parents >= 0)))
     if len(carriers):

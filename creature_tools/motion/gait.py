@@ -164,7 +164,9 @@ def _stances(height: Floats, backward: Floats, length: float) -> tuple[Stance, .
         gap = np.arange(start, start + steps) % count
         if steps < count and backward[gap].sum() > -0.1 * sweep and (steps < 0.2 * count or low[gap].all()):
             down[gap] = True
-    found = [(start, steps, backward[np.arange(start, start + steps) % count].sum()) for start, steps in loops.runs(down)]
+    found = [
+        (start, steps, backward[np.arange(start, start + steps) % count].sum()) for start, steps in loops.runs(down)
+    ]
     most = max((covered for _, _, covered in found), default=0)
     return tuple(Stance(start, min(steps, count - 2)) for start, steps, covered in found if covered > 0.35 * most)
 
@@ -177,7 +179,9 @@ def _marked(leg: str, notes: ClipNotes, cycle: Cycle) -> tuple[Stance, ...]:
         stances.append(Stance(down % count, (up - down) % count))
     stances.sort(key=lambda stance: stance.start)
     landings = [stance.start for stance in stances[1:]] + [stance.start + count for stance in stances[:1]]
-    if any(stance.steps < 1 or stance.samples[-1] + 2 > landing for stance, landing in zip(stances, landings, strict=True)):
+    if any(
+        stance.steps < 1 or stance.samples[-1] + 2 > landing for stance, landing in zip(stances, landings, strict=True)
+    ):
         raise CreatureError(
             f"The stances marked for '{leg}' leave no room. Each must last a frame, with two frames of swing after it."
         )

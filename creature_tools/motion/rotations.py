@@ -125,7 +125,7 @@ def quat_to_matrix(quat: Floats) -> Floats:
 
 
 def quat_from_matrix(m: Floats) -> Floats:
-    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = ((m[..., i, j] for j in range(3)) for i in range(3))
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(m, (-2, -1), (0, 1))
     wx, wy, wz, sxy, sxz, syz = zy - yz, xz - zx, yx - xy, xy + yx, xz + zx, yz + zy
     squares = [1 + xx + yy + zz, 1 + xx - yy - zz, 1 - xx + yy - zz, 1 - xx - yy + zz]
     # Each row is the quaternion times one of its own components: the largest is the exact one.

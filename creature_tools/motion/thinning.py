@@ -19,7 +19,9 @@ def through_keys(values: Floats, kept: Bools) -> Floats:
     after = np.minimum.accumulate(np.where(kept, at, at[-1])[:, ::-1], axis=-1)[:, ::-1]
     span = after - before
     t = (at - before) / np.maximum(span, 1)
-    a, b, slope_a, slope_b = (np.take_along_axis(of, i, -1) for of in (values, slopes_of(values)) for i in (before, after))
+    a, b, slope_a, slope_b = (
+        np.take_along_axis(of, i, -1) for of in (values, slopes_of(values)) for i in (before, after)
+    )
     return a + (b - a) * t * t * (3 - 2 * t) + span * t * (1 - t) * (slope_a * (1 - t) - slope_b * t)
 
 

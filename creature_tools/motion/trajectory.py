@@ -28,6 +28,11 @@ class GroundPath:
     def length(self) -> float:
         return float(np.abs(np.diff(self.points)).sum())
 
+    @property
+    def laps(self) -> int:
+        """How many cycles go once round its circle, or nearest to that; 1 for a path that is all but straight."""
+        return max(1, round(2 * np.pi / abs(self.turn))) if abs(self.turn) > np.radians(14) else 1
+
     def at(self, phase: Floats) -> tuple[Floats, Floats]:
         """Point and heading. Outside 0 to 1 the path goes on with more of the same cycle."""
         laps = np.floor(phase)

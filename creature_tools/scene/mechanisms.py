@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 
 from ..motion.skeleton import Mechanism, Skeleton
-from .rigs import pose_bones
+from .rigs import bone_path, pose_bones
 
 _BONE_CHANNEL = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\]\.(?:location|rotation_\w+|scale)$')
 _LIMITS = {"LIMIT_LOCATION", "LIMIT_ROTATION", "LIMIT_SCALE", "LIMIT_DISTANCE", "FLOOR", "MAINTAIN_VOLUME"}
@@ -25,7 +25,9 @@ def has_mechanism(rig: bpy.types.Object) -> bool:
     return any(bone.constraints for bone in rig.pose.bones) or bool(_driver_inputs(rig))
 
 
-def read_mechanism(rig: bpy.types.Object, skeleton: Skeleton, keyed: set[str], influences: Any = None) -> Mechanism:
+def read_mechanism(
+    rig: bpy.types.Object, skeleton: Skeleton, keyed: set[str], influences: dict[str, float]
+) -> Mechanism:
     """`keyed` are the bones that a clip has curves for; `influences` maps a constraint's path to its most in it."""
     count, index = len(skeleton), skeleton.index
     inputs = [[parent] if parent >= 0 else [] for parent in skeleton.parents.tolist()]
@@ -33,7 +35,8 @@ def read_mechanism(rig: bpy.types.Object, skeleton: Skeleton, keyed: set[str], i
     bones = pose_bones(rig)
     for number, bone in enumerate(bones):
         for constraint in bone.constraints:
-            influence = (influences or {}).get(constraint.path_from_id(), constraint.influence)
+            path = f'{bone_path(bone.name)}.constraints["{bpy.utils.escape_identifier(constraint.name)}"].influence'
+            influence = influences.get(path, constraint.influence)
             if not constraint.enabled or not constraint.is_valid or influence < 1e-3:
                 continue
             targets = [index[name] for name in _targets(constraint, rig) if name in index]
@@ -72,7 +75,9 @@ def _targets(constraint: Any, rig: bpy.types.Object) -> list[str]:
     ]
     # An object that hangs from one of the rig's own bones stands for that bone.
     return [
-        name if target == rig else target.parent_bone for target, name in pairs if target and rig in (target, target.parent)
+        name if target == rig else target.parent_bone
+        for target, name in pairs
+        if target and rig in (target, target.parent)
     ]
 
 
@@ -99,7 +104,9 @@ def _driver_inputs(rig: bpy.types.Object) -> dict[str, list[str]]:
     for curve in rig.animation_data.drivers if rig.animation_data else ():
         if not curve.mute and (name := bone_of_channel(curve.data_path)):
             targets = [target for variable in curve.driver.variables for target in variable.targets if target.id == rig]
-            found.setdefault(name, []).extend(each.bone_target or bone_of_channel(each.data_path) or "" for each in targets)
+            found.setdefault(name, []).extend(
+                each.bone_target or bone_of_channel(each.data_path) or "" for each in targets
+            )
     return found
 
 

@@ -23,6 +23,10 @@ def pose_bones(rig: bpy.types.Object) -> list[bpy.types.PoseBone]:
     return [rig.pose.bones[bone.name] for bone in armature_of(rig).bones]
 
 
+def bone_path(name: str) -> str:
+    return f'pose.bones["{bpy.utils.escape_identifier(name)}"]'
+
+
 def armature_of(rig: bpy.types.Object) -> bpy.types.Armature:
     data: Any = rig.data
     return data
@@ -61,7 +65,9 @@ def read_skeleton(rig: bpy.types.Object) -> Skeleton:
         marks_end = last & np.array([hinted(name, "end", "tip", "leaf", "nub") for name in names])
         skinned, extent = deform & ~marks_end, np.where(marks_end, 0, np.inf)
     reach = np.where(last & ~solved, np.clip(extent, 0, lengths), lengths)
-    return Skeleton(names, parents, rest, lengths, deform, connected & (parents >= 0), ~inherits, ~local, skinned, reach)
+    return Skeleton(
+        names, parents, rest, lengths, deform, connected & (parents >= 0), ~inherits, ~local, skinned, reach
+    )
 
 
 def _skin(rig: bpy.types.Object, index: dict[str, int], deform: Bools, rest: Floats) -> tuple[Bools, Floats]:

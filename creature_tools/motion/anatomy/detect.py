@@ -24,12 +24,12 @@ def detect(skeleton: Skeleton, mechanism: Mechanism, tree: BodyTree, up: Floats,
     stepping = _way_of_steps(pose, tree)
     side, offset = _mirror_plane(heads(rest)[_flesh(skeleton, tree)], size, stepping)
     turned = on_ground(np.array(-1j * offset), -np.angle(side / 1j))  # x along the body, y = 0 in its middle
-    seen = Evidence(skeleton, tree, turned @ rest, turned @ pose)
+    seen = Evidence(skeleton, mechanism.driven, tree, turned @ rest, turned @ pose)
     midline = _midline(seen, size)
     limbs = find_legs(seen, midline)
     if _looks_backward(seen, limbs, midline, (stepping / (side / 1j)).real, rot.rotate(turned @ upright, -rot.Y)[0]):
         turned = on_ground(np.array(0j), np.array(np.pi)) @ turned
-        seen = Evidence(skeleton, tree, turned @ rest, turned @ pose)
+        seen = Evidence(skeleton, mechanism.driven, tree, turned @ rest, turned @ pose)
 
     spine, neck, head, tail = _trunk(seen, limbs, midline, size) if limbs else _legless_trunk(seen)
 
@@ -81,7 +81,12 @@ def _mirror_plane(points: Floats, size: float, stepping: complex) -> tuple[compl
     for number, side in enumerate(guesses):
         across = (ground / side).real
         offset = (np.median(across) + (across.min() + across.max()) / 2) / 2
-        offset = min(offset, np.median(across), across.mean(), key=lambda o: np.abs(np.sort(across - o) + np.sort(across - o)[::-1]).sum())
+        offset = min(
+            offset,
+            np.median(across),
+            across.mean(),
+            key=lambda o: np.abs(np.sort(across - o) + np.sort(across - o)[::-1]).sum(),
+        )
         mirrored = (ground - 2 * (across - offset) * side)[tried]
         miss = np.hypot(np.abs(mirrored[:, None] - ground), height[tried, None] - height).min(axis=1).mean() / size
         sideways = abs((stepping / side).real)
@@ -181,7 +186,10 @@ def _trunk(
     tail = [bone for bone in hanging if bone not in above_hips]
     if len(tail) > 1 and rot.norm(places[tail[0]] - places[hips]) > rot.norm(places[tail[-1]] - places[hips]):
         tail.reverse()  # Rigify's runs from the tip to the body
-    return pelvis[::-1] + spine, neck, head, _without_tip(seen, tail)
+    tail = _without_tip(seen, tail)
+    if len(tail) == 1 and not hinted(names[tail[0]], "tail"):
+        tail = []  # as likely a pack or a tank
+    return pelvis[::-1] + spine, neck, head, tail
 
 
 def _between(tree: BodyTree, start: int, end: int) -> list[int]:
@@ -199,6 +207,8 @@ def _to_head(seen: Evidence, way: list[int], shoulders: int, on_line: Bools) -> 
     """Cuts the way to the nose at the head: the first bone past the last arms to have a face on it."""
     way = _without_tip(seen, way)
     start = way.index(shoulders) + 1 if shoulders in way else 1
+    if aimed := [i for i in range(start, len(way)) if seen.driven[way[i]]]:  # what rides on a turret is no head
+        way = way[: aimed[-1] + 1]
     span = rot.norm(np.diff(seen.joints(seen.rest, way), axis=0)).sum()
     for i in range(start, len(way) - 1):
         if _side_reach(seen, way[i], way[i + 1]) > 0.4 * span:
@@ -224,7 +234,11 @@ def _chest(seen: Evidence, way: list[int], shoulders: int, on_line: Bools, size:
     necks = [i for i in range(first + 1, len(way)) if hinted(seen.skeleton.names[way[i]], "neck")]
     if necks:
         return necks[0] - 1
-    if first > 0 and len(way) > first and rot.norm(heads(seen.rest)[way[first]] - heads(seen.rest)[way[0]]) > 0.1 * size:
+    if (
+        first > 0
+        and len(way) > first
+        and rot.norm(heads(seen.rest)[way[first]] - heads(seen.rest)[way[0]]) > 0.1 * size
+    ):
         return first
     arms = [
         i

@@ -19,6 +19,7 @@ class Evidence:
     """A creature's poses with z up: at rest, and in the frames of a clip (or at rest again)."""
 
     skeleton: Skeleton
+    driven: Bools
     tree: BodyTree
     rest: Floats  # (bones, 4, 4)
     pose: Floats  # (frames, bones, 4, 4)
@@ -89,7 +90,9 @@ def _one_for_each_foot(seen: Evidence, chains: list[list[int]]) -> list[list[int
         for other in kept:
             shared = sum(a == b for a, b in zip(chain, other, strict=False))
             own = [_length(seen.joints(seen.rest, each[shared:])) for each in (chain, other)] if shared else []
-            if shared and (min(own) < 0.55 * _length(seen.joints(seen.rest, other)) or _comes_down(seen, chain, shared)):
+            if shared and (
+                min(own) < 0.55 * _length(seen.joints(seen.rest, other)) or _comes_down(seen, chain, shared)
+            ):
                 break
         else:
             kept.append(chain)
@@ -132,17 +135,18 @@ def _split(seen: Evidence, chain: list[int], ground: float) -> Limb:
     """Cuts a chain into girdle (which is left out), leg and foot."""
     skeleton = seen.skeleton
     joints = seen.joints(seen.pose, chain)
-    length = _length(joints)
     segments = np.diff(seen.joints(seen.rest, chain), axis=0)
     slope = np.abs(rot.unit(segments)[:, 2])
-    height = (joints[:, :, 2].min(axis=0) - max(ground, joints[:, :-1, 2].min() - 0.1 * length)) / length
+    height = np.quantile(joints[:, :, 2], 0.2, axis=0)
+    floor = max(ground, height[:-1].min() - 0.15 * (height.max() - ground)) if len(chain) > 3 else ground
+    height = (height - floor) / max(height.max() - floor, rot.TINY)
 
     detached = [i for i in range(1, len(chain)) if chain[i - 1] not in _ancestors(skeleton, chain[i])]
     ankle = detached[-1] if detached and height[detached[-1]] < 0.35 else len(chain)
     if ankle == len(chain):
         if skeleton.reach[chain[-1]] == 0 and len(chain) > 1:
             ankle -= 1
-        while ankle > 2 and height[ankle - 1] < (0.33 if slope[ankle - 1] < 0.8 else 0.2):
+        while ankle > 2 and height[ankle - 1] < (0.42 if slope[ankle - 1] < 0.8 else 0.24):
             ankle -= 1
 
     hip = 0
@@ -172,4 +176,4 @@ def _is_girdle(seen: Evidence, chain: list[int], segments: Floats) -> bool:
     above = seen.pose[:, seen.tree.parents[chain[0]]]
     pointing = rot.unit(rot.rotate(rot.inverse(above), heads(seen.pose)[:, chain[1]] - heads(seen.pose)[:, chain[0]]))
     still = rot.angle_between(pointing, pointing[0]).max() < np.radians(8)
-    return bool(still and (level or corners > 1)) or (corners == 3 and directions[0, 2] < 0)
+    return bool(still and (level or corners > 2)) or (corners == 3 and directions[0, 2] < 0)

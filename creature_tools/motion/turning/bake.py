@@ -52,7 +52,7 @@ def bake(
         bearer = creature.trunk.index(footfall.leg.bearer)
         hip, home = heads(source[:, footfall.leg.bones[0]]), (shifts[..., bearer], yaws[..., bearer])
         facing = rot.rotate(rot.about(rot.Z, -gait.heading), rot.X)
-        return Stepper(footfall, pose, hip, trunk[:, :, bearer], home, paths, gait.stride, facing)
+        return Stepper(footfall, pose, hip, trunk[:, :, bearer], home, paths, gait.stride, facing, np.zeros(len(paths)))
 
     stepping = [number for number, footfall in enumerate(gait.footfalls) if footfall.stances]
     footfalls, cuts = list(gait.footfalls), dict.fromkeys(stepping, 0)
@@ -62,6 +62,8 @@ def bake(
         if any(cuts.values()):
             channels, pose = _retimed(parts, carriers, cycle.channels, source, gait, footfalls)
         steppers = [stepper(footfalls[number], pose) for number in stepping]
+        for each in steppers:
+            each.centre_steps()
         make_room(steppers, steering)
         feet = [(flat, *each.rolled(flat)) for each in steppers for flat in [each.foot_moves()]]
         ankles = [rot.move(foot[1], each.joints[:, -1]) for each, foot in zip(steppers, feet, strict=True)]
@@ -69,7 +71,9 @@ def bake(
         before = [footfall.stances for footfall in footfalls]
         for number, each, ankle in zip(stepping, steppers, ankles, strict=True):
             cuts[number] += samples_to_cut(each, ankle, body) * (rounds_left > 1)
-            footfalls[number] = replace(footfalls[number], stances=shortened(gait.footfalls[number].stances, cuts[number]))
+            footfalls[number] = replace(
+                footfalls[number], stances=shortened(gait.footfalls[number].stances, cuts[number])
+            )
         if before == [footfall.stances for footfall in footfalls]:
             break
 

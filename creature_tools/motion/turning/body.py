@@ -57,7 +57,9 @@ def bend_trunk(creature: Creature, pose: Floats, steering: Steering, style: Styl
         places = flat(heads(pose[:, creature.trunk]))
         curvature = _coil(pivots, steering)[..., None] * steering.ahead
         angle = curvature * places.real
-        on_path = places.real * np.sinc(angle / (2 * np.pi)) * np.exp(0.5j * angle) + 1j * places.imag * np.exp(1j * angle)
+        on_path = places.real * np.sinc(angle / (2 * np.pi)) * np.exp(0.5j * angle) + 1j * places.imag * np.exp(
+            1j * angle
+        )
         astray = spin * places + shifts - on_path
     return shifts - astray.mean(axis=-1, keepdims=True), yaws
 
@@ -137,7 +139,11 @@ def _yaws(creature: Creature, pose: Floats, pivots: Floats, steering: Steering, 
         yaws[..., tail : tail + spine] = _limited(curvature * span, style.bend)[..., None] * body / span
         yaws[..., tail + spine :] = yaws[..., tail + spine - 1, None]
         behind = lengths[:tail][::-1].cumsum()[::-1]
-        trail = _limited(curvature * behind.max(initial=0), style.tail)[..., None] * behind / max(behind.max(initial=0), rot.TINY)
+        trail = (
+            _limited(curvature * behind.max(initial=0), style.tail)[..., None]
+            * behind
+            / max(behind.max(initial=0), rot.TINY)
+        )
         yaws[..., :tail] = yaws[..., tail, None] - trail
         lead[max(bearers) + 1 : tail + spine] = 0.5  # an upright body twists into the turn
     else:

@@ -17,6 +17,7 @@ from .planting import Plan, lay, plant
 
 _MOST_ROLL = np.radians(24)
 _KNEE_FOLLOWS_FOOT = 0.6  # the share of the foot's yaw that the whole leg takes; the ankle has the rest
+_MOST_AHEAD = 0.08  # of a cycle
 _SOFT_ZONE = 0.01  # of leg length, short of the longest stretch
 
 
@@ -30,6 +31,7 @@ class Stepper:
     paths: list[GroundPath]
     stride: float
     facing: Floats  # (3,)
+    ahead: Floats  # (clips,): how much of a cycle further along the path than in the source it steps
     nudge: Floats | None = None  # (clips, samples): ground offsets that take the swing round other legs
 
     @cached_property
@@ -57,10 +59,20 @@ class Stepper:
         return least, np.maximum(chain.length, most - zone), most
 
     def foot_moves(self) -> Floats:
-        moves = lay(self.plan, self.paths, *self.home)
+        moves = lay(self.plan, self.paths, *self.home, self.ahead)
         if self.nudge is not None:
             moves[..., :3, 3] += level(self.nudge)
         return moves
+
+    def centre_steps(self) -> None:
+        """Moves the plants along the path where one end of the stance is a strain and the other is not."""
+        down, comfort = self.plan.down, self.reach[1]
+        here = rot.move(self.foot_moves(), self.joints[:, -1])
+        further = rot.move(lay(self.plan, self.paths, *self.home, self.ahead + 0.02), self.joints[:, -1])
+        tries = np.linspace(-_MOST_AHEAD, _MOST_AHEAD, 17)
+        spans = rot.norm((here - self.hips())[:, down] + tries[:, None, None, None] * (further - here)[:, down] / 0.02)
+        strain = np.maximum(spans - comfort[down], 0).max(axis=-1) / self.footfall.length
+        self.ahead = self.ahead + tries[np.argmin(strain + 0.1 * np.abs(tries)[:, None], axis=0)]
 
     def hips(self) -> Floats:
         return rot.move(self.bearer, self.hip)

@@ -69,12 +69,18 @@ def plant(footfall: Footfall, pose: Floats, stride: float) -> Plan:
     return Plan(phase, rot.translation(offset) @ straighten, down, airborne**2)
 
 
-def lay(plan: Plan, paths: list[GroundPath], shifts: Floats, yaws: Floats) -> Floats:
-    """The foot's moves (clips, samples, 4, 4), under a hip that the bend of the trunk shifts and yaws."""
+def lay(plan: Plan, paths: list[GroundPath], shifts: Floats, yaws: Floats, ahead: Floats) -> Floats:
+    """The foot's moves (clips, samples, 4, 4), under a hip that the bend of the trunk shifts and yaws.
+
+    `ahead` (clips,) puts all its steps that much of a cycle further along each path.
+    """
     count = len(plan.phase)
-    there, now = ([path.at(phase) for path in paths] for phase in (plan.phase, np.arange(count) / count))
-    (place, heading), (body, body_heading) = (np.swapaxes(np.array(each), 0, 1) for each in (there, now))
-    heading, body_heading = heading.real, body_heading.real
+    both = [
+        path.at(np.stack([plan.phase + more, np.arange(count) / count]))
+        for path, more in zip(paths, ahead, strict=True)
+    ]
+    place, body = np.array([points for points, _ in both]).swapaxes(0, 1)
+    heading, body_heading = np.array([headings for _, headings in both]).swapaxes(0, 1)
     shift, yaw = loops.sample(shifts, plan.phase * count), loops.sample(yaws, plan.phase * count)
     place = (place + np.exp(1j * heading) * shift - body) * np.exp(-1j * body_heading)
     return on_ground(place, heading + yaw - body_heading) @ plan.settle
@@ -111,7 +117,10 @@ def _through_swings(values: Floats, stances: tuple[Stance, ...], eased: Floats) 
         until, fade = land - lift - since, 0.45 * (land - lift)
         first, last = values[lift % count], values[land % count]
         leaving, meeting = first - values[(lift - 1) % count], values[(land + 1) % count] - last
-        carried = leaving * since * np.maximum(1 - since / fade, 0) ** 2 - meeting * until * np.maximum(1 - until / fade, 0) ** 2
+        carried = (
+            leaving * since * np.maximum(1 - since / fade, 0) ** 2
+            - meeting * until * np.maximum(1 - until / fade, 0) ** 2
+        )
         blend = first + (last - first) * loops.smoothstep(since / (land - lift))
         values[(lift + since[:, 0]) % count] = blend + eased * carried
     return values

@@ -43,4 +43,4 @@ def retime_leg(skeleton: Skeleton, channels: Channels, pose: Floats, bones: Ints
     relative = rot.compose(*resample(*rot.decompose(relative), times))
     for i, bone in enumerate(bones):
         pose[:, bone] = pose[:, skeleton.parents[bone]] @ relative[:, i] if nested[i] else relative[:, i]
-    pose[:, bones, 0, 3] += (stride * (times - np.arange(len(times))) / len(times))[:, None]
+    pose[..., 0, 3][:, bones] += (stride * (times - np.arange(len(times))) / len(times))[:, None]

@@ -1,0 +1,193 @@
+"""What every tool starts from: a rig's anatomy, and the gait of one of its clips."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from dataclasses import dataclass, replace
+
+import bpy
+import numpy as np
+
+from ..errors import CreatureError
+from ..motion import rotations as rot
+from ..motion.anatomy.description import Anatomy, ClipNotes
+from ..motion.anatomy.detect import detect
+from ..motion.anatomy.tree import BodyTree, body_tree, hinted
+from ..motion.creature import Creature
+from ..motion.cycle import Cycle, find_cycle
+from ..motion.gait import Gait, analyse
+from ..motion.rotations import Floats
+from ..motion.skeleton import Skeleton
+from ..scene import annotations, lookup
+from ..scene.clips.reading import Reading
+from ..scene.clips.recipes import recipe_of
+from ..scene.clips.sampling import Sampled, sample
+from ..scene.mechanisms import read_mechanism
+from ..scene.rigs import read_skeleton
+
+_WALK_WORDS = ("walk", "walking", "walkcycle")
+_GAIT_WORDS = ("trot", "run", "running", "gallop", "crawl", "move")
+
+
+@dataclass(frozen=True)
+class Walk:
+    """One clip, understood."""
+
+    sampled: Sampled
+    creature: Creature
+    cycle: Cycle
+    gait: Gait
+    notes: ClipNotes
+
+    @property
+    def action(self) -> bpy.types.Action:
+        return self.sampled.reading.action
+
+    @property
+    def scale(self) -> float:
+        """Scene units for each of the armature's."""
+        ground = self.sampled.world[:3, :3] @ self.gait.frame[:2, :3].T
+        return float(np.sqrt(rot.norm(rot.cross(ground[:, 0], ground[:, 1]))))
+
+    @property
+    def handedness(self) -> int:
+        """-1 for a mirrored object, whose left in the world is its armature's right."""
+        return 1 if np.linalg.det(self.sampled.world) > 0 else -1
+
+    @property
+    def steps(self) -> bool:
+        return self.gait.stride > 0 and any(footfall.stances for footfall in self.gait.footfalls)
+
+    def frame_of(self, sample: int) -> float:
+        return round(float(self.cycle.frames[sample % len(self.cycle)]), 3)
+
+
+class Study:
+    """Reads a rig once, and each clip when it is asked for. It changes nothing until `keep`."""
+
+    def __init__(self, rig: bpy.types.Object, anatomy_file: str = "", afresh: bool = False) -> None:
+        bpy.context.view_layer.update()
+        self.rig = rig
+        self.skeleton = read_skeleton(rig)
+        if abs(rig.matrix_world.determinant()) < 1e-24:
+            raise CreatureError(f"'{rig.name}' is scaled to nothing. Give it a size.")
+        self.file_notes: dict[str, ClipNotes] = {}
+        self._anatomy: Anatomy | None = None
+        if anatomy_file:
+            self._anatomy, self.file_notes = annotations.read_file(anatomy_file, rig)
+        elif not afresh:
+            self._anatomy = annotations.stored_anatomy(rig)
+        self._samples: dict[bpy.types.Action, Sampled] = {}
+        self._cycles: dict[tuple[bpy.types.Action, bytes], Cycle] = {}
+        self._trees: dict[bytes, BodyTree] = {}
+        self._walks: dict[bpy.types.Action, Walk] = {}
+
+    def anatomy(self, action: bpy.types.Action | None = None) -> Anatomy:
+        """Found from a walk where there is one, with `action` as a further choice, else from the rest pose."""
+        if self._anatomy is None:
+            self._anatomy = self._from_a_walk(action) or self._from_rest(action)
+        return self._anatomy
+
+    def walk(self, action: bpy.types.Action) -> Walk:
+        anatomy = self.anatomy(action)
+        return self._walks.get(action) or self._walk(action, anatomy)
+
+    def notes(self, action: bpy.types.Action) -> ClipNotes:
+        for name, notes in self.file_notes.items():
+            if name == action.name or lookup.matching_names(name, self._clip_names()) == [action.name]:
+                return notes
+        return annotations.stored_notes(action)
+
+    def keep(self) -> None:
+        """Stores the anatomy on the rig, and a file's notes on their clips."""
+        annotations.store_anatomy(self.rig, self.anatomy())
+        for clip in lookup.clips_of(self.rig) if self.file_notes else ():
+            if not clip.library:
+                annotations.store_notes(clip, self.notes(clip))
+
+    def _clip_names(self) -> list[str]:
+        return [clip.name for clip in lookup.clips_of(self.rig)]
+
+    def _sampled(self, action: bpy.types.Action) -> Sampled:
+        if action not in self._samples:
+            self._samples[action] = sample(Reading(self.rig, action), self.skeleton, self.notes(action).cycle)
+        return self._samples[action]
+
+    def _tree(self, up: Floats) -> BodyTree:
+        if up.tobytes() not in self._trees:
+            self._trees[up.tobytes()] = body_tree(self.skeleton, up)
+        return self._trees[up.tobytes()]
+
+    def _cycle(self, action: bpy.types.Action, up: Floats) -> Cycle:
+        key, sampled = (action, up.tobytes()), self._sampled(action)
+        if key not in self._cycles:
+            self._cycles[key] = find_cycle(
+                self.skeleton, sampled.clip, np.array(self._tree(up).bones), up, sampled.by_hand
+            )
+        return self._cycles[key]
+
+    def _walk(self, action: bpy.types.Action, anatomy: Anatomy) -> Walk:
+        up, sampled, notes = rot.unit(np.array(anatomy.up)), self._sampled(action), self.notes(action)
+        creature = Creature(self.skeleton, sampled.mechanism, self._tree(up), anatomy)
+        cycle = self._cycle(action, up)
+        try:
+            walk = Walk(sampled, creature, cycle, analyse(creature, cycle, notes), notes)
+        except CreatureError as error:
+            raise CreatureError(f"'{action.name}': {error}") from None
+        return with_stride(walk, notes.stride or 0)
+
+    def _from_a_walk(self, action: bpy.types.Action | None) -> Anatomy | None:
+        choices = [action] if action and hinted(action.name, *_WALK_WORDS) else []
+        if not choices:
+            clips = sorted(
+                (clip for clip in lookup.clips_of(self.rig) if not recipe_of(clip)), key=lambda c: len(c.name)
+            )
+            choices = [clip for clip in clips if hinted(clip.name, *_WALK_WORDS)][:1] + ([action] if action else [])
+            choices += [clip for clip in clips if hinted(clip.name, *_GAIT_WORDS)][:1] or clips[:3]
+        for choice in choices:
+            try:
+                sampled = self._sampled(choice)
+                up = _up(sampled.world)
+                cycle = self._cycle(choice, up)
+                anatomy = detect(self.skeleton, sampled.mechanism, self._tree(up), up, cycle.pose)
+                walk = self._walk(choice, anatomy)
+            except CreatureError:
+                continue  # whoever asks for that clip will hear what is wrong with it
+            if is_gait(walk):
+                self._walks[choice] = walk
+                return anatomy
+        return None
+
+    def _from_rest(self, action: bpy.types.Action | None) -> Anatomy:
+        up = _up(self._samples[action].world if action in self._samples else np.array(self.rig.matrix_world))
+        return detect(self.skeleton, read_mechanism(self.rig, self.skeleton, set(), {}), self._tree(up), up, None)
+
+
+def is_gait(walk: Walk) -> bool:
+    """Whether a clip loops, and most of the legs take real steps in it."""
+    stepping = [footfall for footfall in walk.gait.footfalls if footfall.stances]
+    enough = walk.steps and walk.gait.stride > 0.25 * min(footfall.length for footfall in stepping)
+    return enough and walk.cycle.gap < 0.6 and 2 * len(stepping) >= len(walk.gait.footfalls)
+
+
+def with_stride(walk: Walk, stride: float) -> Walk:
+    """`stride` is in scene units; 0 keeps what was found."""
+    return replace(walk, gait=replace(walk.gait, stride=stride / walk.scale)) if stride else walk
+
+
+def inputs_digest(reading: Reading, skeleton: Skeleton, anatomy: Anatomy, notes: ClipNotes) -> str:
+    """Changes whenever a clip that is made from these would."""
+    action = reading.action
+    described = {key: value for key, value in anatomy.as_json().items() if key != "corrected"}
+    markers = [(marker.name, marker.frame) for marker in action.pose_markers]
+    span = action.use_frame_range and (action.frame_start, action.frame_end)
+    text = json.dumps([reading.digest, skeleton.names, described, notes.as_json(), markers, span])
+    return hashlib.blake2b(text.encode() + (skeleton.rest.round(4) + 0).tobytes(), digest_size=12).hexdigest()
+
+
+def _up(world: Floats) -> Floats:
+    """The armature's axis that is nearest to the world's up: a rig may be modelled lying down, or stand on a slope."""
+    heights = rot.unit(world[:3, :3].T)[:, 2]
+    axis = int(np.argmax(np.abs(heights)))
+    return np.eye(3)[axis] * np.sign(heights[axis]) + 0.0

@@ -1,0 +1,161 @@
+"""What a bake tells of itself. Lengths are in % of leg length unless they say otherwise."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from ...motion import rotations as rot
+from ...motion.rotations import Floats
+from ...motion.slide import slide, stretch
+from ...motion.trajectory import GroundPath
+from ...motion.turning.bake import Turned
+from ..study import Walk
+from ..tables import table
+
+MOST_SLIDE = 2.0
+_MOST_STRETCH = 3.0
+
+
+@dataclass(frozen=True)
+class Foot:
+    leg: str
+    slide_before: float  # had the source only been carried along the path
+    slide_after: float
+    stretch: float
+    roll: float  # degrees that the heel was lifted to reach
+
+
+@dataclass(frozen=True)
+class Clip:
+    action: str
+    turn: float  # degrees to the left
+    length: float  # of its path, in scene units
+    guide: str | None  # the reshaped curve that it follows
+    crouch: float
+    shift: float
+    feet: list[Foot]
+
+
+@dataclass(frozen=True)
+class Shortened:
+    leg: str
+    before: float  # the share of the cycle for which the foot was down
+    after: float
+
+
+@dataclass(frozen=True)
+class TurnSet:
+    source: str
+    frames: tuple[float, float]
+    stride: float  # in scene units
+    clips: list[Clip]
+    shortened: list[Shortened]
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Report:
+    armature: str
+    sets: list[TurnSet]
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def as_text(self) -> str:
+        return "\n\n".join("\n".join(_lines(each)) for each in self.sets)
+
+    def summary(self) -> str:
+        """One line, for the status bar."""
+        clips = [clip for each in self.sets for clip in each.clips]
+        feet = [foot for clip in clips for foot in clip.feet]
+        if not feet:
+            return f"Baked {len(clips)} clips"
+        before, after = max(foot.slide_before for foot in feet), max(foot.slide_after for foot in feet)
+        return f"Baked {len(clips)} clips. Feet slide {after:.1f}% of a leg at most, down from {before:.0f}%"
+
+
+def _lines(turns: TurnSet) -> list[str]:
+    lines = [f"{turns.source}: frames {turns.frames[0]:g} to {turns.frames[1]:g}, stride {turns.stride:.4g}"]
+    legs = [foot.leg for foot in turns.clips[0].feet]
+    if legs:
+        lines.append("Slide before > after, in % of leg length:")
+    rows = [["clip", "turn", *legs, "gave way" if legs else ""]]
+    for clip in turns.clips:
+        slides = [f"{foot.slide_before:3.0f} > {foot.slide_after:.2f}" for foot in clip.feet]
+        rows.append([clip.action, f"{clip.turn:.4g}°", *slides, _gave_way(clip)])
+    lines += table(rows, "  ")
+    lines += [f"{clip.action} follows the reshaped guide '{clip.guide}'." for clip in turns.clips if clip.guide]
+    if turns.shortened:
+        changes = ", ".join(f"{each.leg} {each.before:.0%} > {each.after:.0%}" for each in turns.shortened)
+        lines.append(f"Stances shortened in all clips, in % of the cycle: {changes}")
+    return lines + [f"Warning: {warning}" for warning in turns.warnings]
+
+
+def _gave_way(clip: Clip) -> str:
+    roll = max((foot.roll for foot in clip.feet), default=0)
+    ways = [
+        ("heel roll {:.0f}°", roll, 0.5),
+        ("crouch {:.1f}%", clip.crouch, 0.05),
+        ("shift {:.1f}%", clip.shift, 0.05),
+    ]
+    return ", ".join(words.format(amount) for words, amount, least in ways if amount >= least)
+
+
+def measure(
+    walk: Walk,
+    turned: Turned,
+    paths: list[GroundPath],
+    soles: list[Floats],
+    poses: Floats,
+    names: list[tuple[str, str | None]],
+) -> TurnSet:
+    """`soles` are each leg's points on the ground and `poses` the bones', as the keys give them."""
+    gait, count = walk.gait, len(walk.cycle)
+    carried = gait.frame @ turned.carry
+    columns = []
+    for number, (old, new) in enumerate(zip(gait.footfalls, turned.footfalls, strict=True)):
+        if old.stances:
+            plain = rot.move(carried[:, :, None], old.sole.points(walk.cycle.pose)[np.arange(count + 1) % count])
+            figures = slide(old, plain), slide(new, soles[number]), stretch(new, walk.cycle.pose, poses)
+            rows = np.round([*(100 * each for each in figures), np.degrees(turned.rolls[:, number])], 3).T
+            columns.append([Foot(old.leg.name, *row) for row in rows.tolist()])
+    size = float(np.mean([footfall.length for footfall in gait.footfalls] or [1]))
+    clips = [
+        Clip(
+            name,
+            round(float(np.degrees(path.turn)) * walk.handedness, 3) + 0.0,
+            path.length * walk.scale,
+            guide,
+            round(100 * float(np.abs(body[:, 2]).max()) / size, 3),
+            round(100 * float(rot.norm(body[:, :2]).max()) / size, 3),
+            [column[number] for column in columns],
+        )
+        for number, ((name, guide), path, body) in enumerate(zip(names, paths, turned.body, strict=True))
+    ]
+    shortened = [
+        Shortened(old.leg.name, *(sum(stance.steps for stance in each.stances) / count for each in (old, new)))
+        for old, new in zip(gait.footfalls, turned.footfalls, strict=True)
+        if old.stances != new.stances
+    ]
+    first, last = walk.cycle.frames[[0, -1]].round(3).tolist()
+    return TurnSet(walk.action.name, (first, last), gait.stride * walk.scale, clips, shortened, _warnings(walk, clips))
+
+
+def _warnings(walk: Walk, clips: list[Clip]) -> list[str]:
+    found = [
+        f"'{footfall.leg.name}' takes no step in this clip, so it is carried along."
+        for footfall in walk.gait.footfalls
+        if not footfall.stances
+    ]
+    if walk.cycle.closed and walk.cycle.gap > 0.2:
+        found.append("The clip's last pose is far from its first. The difference was spread over the cycle.")
+    advice = "Allow more crouch, or give a shorter stride."
+    for figure, most, verb in (("slide_after", MOST_SLIDE, "slides"), ("stretch", _MOST_STRETCH, "stretches")):
+        worst = [(getattr(foot, figure), foot.leg, clip.action) for clip in clips for foot in clip.feet]
+        amount, leg, name = max(worst, default=(0, "", ""))
+        if amount > most:
+            found.append(f"'{leg}' {verb} by {amount:.1f}% of its length in '{name}'. {advice}")
+    return found

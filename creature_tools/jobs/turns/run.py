@@ -1,0 +1,198 @@
+"""Checks what is asked, bakes every set, and only then puts the clips in the file."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass
+
+import bpy
+import numpy as np
+
+from ... import storage
+from ...errors import CreatureError
+from ...motion import footprints
+from ...motion import rotations as rot
+from ...motion.anatomy.tree import size_of
+from ...motion.rotations import Floats
+from ...motion.turning.bake import bake
+from ...scene import guides, lookup
+from ...scene.clips import belongings, recipes
+from ...scene.clips.keying import Keyed, Posing, key_poses
+from ...scene.mechanisms import outside_targets
+from ..job import Job, Steps, finish, share
+from ..study import Study, Walk, inputs_digest, is_gait, with_stride
+from .paths import Route, draw_guides, routes_of
+from .report import Report, TurnSet, measure
+from .settings import Settings
+
+TOOL = "turns"
+MOST_ANGLES = 12
+_NOT_IN_RECIPE = ("action", "replace", "anatomy", "plot", "preview")
+
+
+@dataclass(frozen=True)
+class _Order:
+    """One set, checked and ready to bake."""
+
+    walk: Walk
+    routes: list[Route]
+    old: list[list[bpy.types.Action]]
+
+
+@dataclass(frozen=True)
+class _Baked:
+    keyed: Keyed
+    carry: Floats
+    report: TurnSet
+    trails: list[footprints.Trail]
+
+
+def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
+    if len(settings.angles) > MOST_ANGLES:
+        raise CreatureError(f"{len(settings.angles)} angles are too many. Give at most {MOST_ANGLES}.")
+    lookup.require_editable(rig)
+    for path in filter(None, (settings.plot, settings.preview)):
+        storage.check_writable(path)
+    study = Study(rig, settings.anatomy)
+    orders = [_order(study, action, settings) for action in _sources(rig, settings)]
+    yield 0.1
+
+    made: list[bpy.types.Action] = []
+    try:
+        baked = []
+        for number, order in enumerate(orders):
+            work = _bake(order, settings, made)
+            baked.append((yield from share(work, 0.1 + 0.8 * number / len(orders), 0.8 / len(orders))))
+        yield 0.9
+        _write_pictures(rig, orders, baked, settings)
+        made = []
+    finally:
+        if made:
+            bpy.data.batch_remove(made)
+    study.keep()
+    for order, each in zip(orders, baked, strict=True):
+        _install(rig, order, each, settings)
+    return Report(rig.name, [each.report for each in baked])
+
+
+def run(rig: bpy.types.Object, settings: Settings) -> Report:
+    return finish(steps(rig, settings))
+
+
+def _sources(rig: bpy.types.Object, settings: Settings) -> list[bpy.types.Action]:
+    if not settings.action:
+        names = storage.listed(clip.name for clip in lookup.clips_of(rig))
+        raise CreatureError(f"Name the cycle to turn, with --action. The clips of '{rig.name}': {names}.")
+    sources = list(dict.fromkeys(lookup.find_action(rig, name) for name in settings.action))
+    for source in sources:
+        if (parent := recipes.source_of(source)) in sources and parent:
+            raise CreatureError(f"'{source.name}' is baked from '{parent.name}'. Name only one of them.")
+    return sources
+
+
+def _order(study: Study, action: bpy.types.Action, settings: Settings) -> _Order:
+    walk, name = with_stride(study.walk(action), settings.stride), action.name
+    if not walk.creature.legs and not walk.gait.stride:
+        raise CreatureError(
+            f"'{name}' has no steps: '{study.rig.name}' has no legs to tell its speed by. Give a stride (--stride), "
+            "or add its legs under Creature > Legs."
+        )
+    if walk.creature.legs and not (is_gait(study.walk(action)) or (walk.steps and walk.notes.stances)):
+        fault = "its feet do not take turns to push it along" if walk.steps else "no foot leaves the ground and swings"
+        fault = "it does not come back to its first pose" if walk.steps and walk.cycle.gap >= 0.6 else fault
+        raise CreatureError(
+            f"'{name}' has no steps: {fault}. Pick a walk or run cycle, or mark contacts under Creature > Legs."
+        )
+    if abs(walk.cycle.turn) > np.radians(15):
+        raise CreatureError(
+            f"'{name}' turns by {abs(np.degrees(walk.cycle.turn)):.0f}° already. Pick a straight cycle."
+        )
+    in_legs = {bone for leg in walk.creature.anatomy.legs for bone in leg.bones + leg.foot}
+    for bone, target in outside_targets(study.rig):
+        if bone in in_legs:
+            raise CreatureError(
+                f"'{bone}' reaches by IK for the object '{target}', which a clip of '{study.rig.name}' cannot move. "
+                "Use a bone as the target, or bake the action with visual keying first."
+            )
+    routes = routes_of(study.rig, walk, settings)
+    old = [recipes.in_the_way(study.rig, action, TOOL, route.suffix, settings.replace) for route in routes]
+    return _Order(walk, routes, old)
+
+
+def _bake(order: _Order, settings: Settings, made: list[bpy.types.Action]) -> Steps[_Baked]:
+    walk, paths = order.walk, [route.path for route in order.routes]
+    creature, gait, frames = walk.creature, walk.gait, walk.cycle.frames
+    turned = bake(creature, walk.cycle, gait, paths, settings.style(), settings.in_place)
+    yield 0.2
+    size = min((each.length for each in gait.footfalls), default=size_of(creature.skeleton, creature.trunk) / 4)
+    posing = Posing(frames, turned.channels, turned.wanted, turned.carriers.steered, size, settings.reduce / 100)
+    keyed = yield from share(key_poses(walk.sampled, creature.skeleton, posing, made), 0.2, 0.8)
+    rig = walk.sampled.reading.rig
+    made += [companion for _, companion in belongings.copy_shapes(rig, walk.action, keyed.actions, frames)]
+    for action in keyed.actions:
+        belongings.copy_notes(walk.action, action, frames)
+
+    onto_ground = (gait.frame @ turned.carry)[:, :, None] if settings.in_place else gait.frame
+    soles = [rot.move(onto_ground, footfall.sole.points(keyed.poses)) for footfall in turned.footfalls]
+    names = [(walk.action.name + route.suffix, route.guide.name if route.guide else None) for route in order.routes]
+    report = measure(walk, turned, paths, soles, keyed.poses, names)
+    trails = [
+        footprints.Trail(
+            clip.action, path, turned.footfalls, [each[number] for each in soles], _caption(report, number)
+        )
+        for number, (clip, path) in enumerate(zip(report.clips, paths, strict=True))
+    ]
+    return _Baked(keyed, turned.carry, report, trails)
+
+
+def _caption(report: TurnSet, number: int) -> str:
+    feet = report.clips[number].feet
+    if not feet:
+        return ""
+    return f"slide {max(foot.slide_before for foot in feet):.0f}% → {max(foot.slide_after for foot in feet):.2f}%"
+
+
+def _write_pictures(rig: bpy.types.Object, orders: list[_Order], baked: list[_Baked], settings: Settings) -> None:
+    if settings.preview:
+        from ...scene.preview import PreviewClip, render_preview  # large, and seldom needed
+
+        # Gaits differ in length, so one picture shows one of them.
+        first = baked[0]
+        clips = [
+            PreviewClip(
+                clip.action.rpartition("|")[2],
+                action,
+                carry[-1] @ rot.inverse(carry[0]),
+                route.path.laps,
+                carry if settings.in_place else None,
+            )
+            for clip, action, carry, route in zip(
+                first.report.clips, first.keyed.actions, first.carry, orders[0].routes, strict=True
+            )
+        ]
+        render_preview(rig, clips, settings.preview)
+    if settings.plot:
+        storage.write_text(settings.plot, footprints.svg([each.trails for each in baked]))
+
+
+def _install(rig: bpy.types.Object, order: _Order, baked: _Baked, settings: Settings) -> None:
+    walk, report = order.walk, baked.report
+    inputs = inputs_digest(walk.sampled.reading, walk.creature.skeleton, walk.creature.anatomy, walk.notes)
+    asked = {name: value for name, value in asdict(settings).items() if name not in _NOT_IN_RECIPE}
+    for number, route in enumerate(order.routes):
+        clip, carry = report.clips[number], baked.carry[number]
+        result = asdict(clip) | {
+            "shortened": [asdict(each) for each in report.shortened],
+            "warnings": report.warnings,
+            "lap": (carry[-1] @ rot.inverse(carry[0])).tolist(),
+            "laps": route.path.laps,
+            "guide_shape": guides.shape_of(route.guide) if route.guide else None,
+        }
+        recipe = recipes.Recipe(TOOL, clip.action, route.suffix, asked, inputs, baked.keyed.digests[number], result)
+        recipes.install(baked.keyed.actions[number], order.old[number], walk.action, recipe)
+    if settings.guides != "off":
+        draw_guides(rig, walk, order.routes)
+
+
+JOB = Job(
+    TOOL, "Bake straight, 90° and 180° cycles with planted feet from one walk", Settings, steps, changes_scene=True
+)

@@ -1,0 +1,72 @@
+"""What can be asked of the turn baker."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+from ...motion.turning.body import Style
+from ..inspect import ANATOMY_HELP
+from ..settings import Checked, setting
+
+
+def _angle(default: float, most: float, help: str) -> float:
+    return setting(default, "number", help, unit="degrees", least=0, most=most, in_presets=True)
+
+
+@dataclass(frozen=True)
+class Settings(Checked):
+    action: tuple[str, ...] = setting((), "texts", "The straight cycle. Several make a set each")
+    angles: tuple[float, ...] = setting(
+        (90.0, 180.0), "numbers", "Turns in one cycle, each baked to both sides", unit="degrees", least=-360, most=360
+    )
+    lead: float = _angle(20.0, 90, "How far the head looks into a 90° turn")
+    bend: float = _angle(45.0, 120, "The most that the spine bends toward the path")
+    tail: float = _angle(40.0, 120, "The most that the tail bends along the path")
+    lean: float = _angle(5.0, 30, "How far the body leans into a 90° turn")
+    crouch: float = setting(
+        12.0,
+        "number",
+        "The most that the body sinks, in % of leg length, before stances are shortened",
+        unit="percent",
+        least=0,
+        most=40,
+        in_presets=True,
+    )
+    stride: float = setting(
+        0.0,
+        "number",
+        "Distance covered in one straight cycle; 0 takes it from the clip",
+        unit="length",
+        least=0,
+        most=1e6,
+    )
+    keep_speed: bool = setting(False, "bool", "Cover a whole stride along each arc, and not π/4 of one")
+    in_place: bool = setting(False, "bool", "Leave travel and yaw out of the clips")
+    reduce: float = setting(
+        0.0,
+        "number",
+        "Thin the keys, moving no joint by more than this % of leg length; 0 keys every frame",
+        unit="percent",
+        least=0,
+        most=5,
+        bare=0.25,
+    )
+    guides: str = setting(
+        "follow",
+        "choice",
+        "Draw each path as a curve and follow those that were reshaped, reset them all, or use none",
+        choices=("follow", "reset", "off"),
+    )
+    replace: bool = setting(False, "bool", "Replace clips of the same names even if they were edited")
+    anatomy: str = setting("", "file_in", ANATOMY_HELP, choices=(".json",))
+    plot: str = setting("", "file_out", "Draw the footprints from above in this file", choices=(".svg",))
+    preview: str = setting("", "file_out", "Render the clips side by side to this file", choices=(".gif",))
+
+    def style(self) -> Style:
+        return Style(*map(math.radians, (self.lead, self.bend, self.tail, self.lean)), self.crouch / 100)
+
+    def turns(self) -> dict[str, float]:
+        """Each clip's suffix, and its turn in degrees to the left."""
+        sizes = sorted({round(abs(angle), 2) for angle in self.angles} - {0})
+        return {"_0": 0.0} | {f"_{side}{size:g}": way * size for size in sizes for side, way in (("L", 1), ("R", -1))}

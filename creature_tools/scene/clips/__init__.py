@@ -1,0 +1,1 @@
+"""Actions: read into arrays, evaluated, written, remembered and played."""

@@ -1,0 +1,131 @@
+"""What comes along with a clip besides its bones: other curves, shape keys, markers and properties."""
+
+from __future__ import annotations
+
+import contextlib
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...motion.rotations import Floats
+from .. import compat
+from ..keys import add_curve, write_keys
+from ..lookup import meshes_of
+from ..mechanisms import bone_of_channel
+from .reading import Address, Curve, Reading, read_curves
+from .writing import Sheet
+
+OURS = "creature_"  # the start of each custom property that we own
+
+
+def other_curves(reading: Reading, frames: Floats) -> Sheet:
+    """The rig's curves that are no bone's transform, and the switches that its drivers read."""
+    rows: dict[Address, Floats] = {}
+    groups: dict[Address, str] = {}
+    for address, curve in reading.curves.items():
+        if address not in reading.layout.cells and not bone_of_channel(address[0]):
+            rows[address] = _looped(curve, frames)
+            groups[address] = curve.fcurve.group.name if curve.fcurve.group else ""
+            if address in reading.object_layout.cells:  # its motion has gone to the bones
+                rows[address][:] = rows[address][0]
+    for path, value in _switches(reading.rig).items():
+        rows.setdefault((path, 0), np.full(len(frames), value))
+    values = np.array(list(rows.values())).reshape(1, len(rows), len(frames))
+    return Sheet(list(rows), [groups.get(address, "") for address in rows], values)
+
+
+def _looped(curve: Curve, frames: Floats) -> Floats:
+    values = np.empty(len(frames))
+    values[:-1] = curve.sample(frames[:-1])
+    values[-1] = values[0]
+    return values
+
+
+def _switches(rig: bpy.types.Object) -> dict[str, float]:
+    drivers = list(rig.animation_data.drivers) if rig.animation_data else []
+    targets = (target for curve in drivers for variable in curve.driver.variables for target in variable.targets)
+    paths = {target.data_path for target in targets if target.id == rig} - {curve.data_path for curve in drivers}
+    found = {}
+    for path in sorted(path for path in paths if path.endswith('"]')):
+        with contextlib.suppress(ValueError):
+            if isinstance(value := rig.path_resolve(path), int | float):
+                found[path] = float(value)
+    return found
+
+
+def shape_keys_of(rig: bpy.types.Object) -> list[bpy.types.Key]:
+    return list(dict.fromkeys(keys for mesh in meshes_of(rig) if (keys := getattr(mesh.data, "shape_keys", None))))
+
+
+def shape_actions(rig: bpy.types.Object, action: bpy.types.Action) -> list[tuple[bpy.types.Key, bpy.types.Action]]:
+    """The shape keys that move with `action`, and the action that holds their curves.
+
+    That is the clip itself where it has a slot for them. Otherwise it is one that we made for the
+    clip, that lies on an NLA track of the same name (as importers leave it), or that plays with it.
+    """
+    data = rig.animation_data
+    tracks = {track.name for track in data.nla_tracks if any(s.action == action for s in track.strips)} if data else ()
+    found = []
+    for keys in shape_keys_of(rig):
+        own = keys.animation_data
+        choices = [action] if _has_slot(action, keys) else []
+        choices += [
+            each
+            for each in bpy.data.actions
+            if each.get(f"{OURS}shapes_of") == action and each.get(f"{OURS}keys") == keys.name
+        ]
+        choices += (
+            [strip.action for track in own.nla_tracks if track.name in tracks for strip in track.strips] if own else []
+        )
+        choices += [
+            each
+            for each in bpy.data.actions
+            if "|" in action.name and each.name == f"{keys.name}|{action.name.partition('|')[2]}"
+        ]
+        if own and own.action and own.action != action and data and data.action == action:
+            choices.append(own.action)
+        found += [(keys, each) for each in choices if each][:1]
+    return found
+
+
+def _has_slot(action: bpy.types.Action, keys: bpy.types.Key) -> bool:
+    slot = compat.slot_for(action, keys)
+    paths = (curve.data_path for curve in compat.slot_curves(action, slot)) if slot else ()
+    names = {block.path_from_id("value") for block in keys.key_blocks}
+    return any(path in names for path in paths)
+
+
+def copy_shapes(
+    rig: bpy.types.Object, source: bpy.types.Action, clips: list[bpy.types.Action], frames: Floats
+) -> list[tuple[bpy.types.Action, bpy.types.Action]]:
+    """Gives each clip the source's shape-key curves. Before Blender 4.4 those need actions of their own,
+    which are returned, each after its clip."""
+    companions = []
+    for keys, action in shape_actions(rig, source):
+        rows = {address: _looped(curve, frames) for address, curve in read_curves(compat.curves(action, keys)).items()}
+        for clip in clips:
+            home = clip
+            if not compat.HAS_SLOTS:
+                home = bpy.data.actions.new("Creature shapes")
+                home[f"{OURS}shapes_of"], home[f"{OURS}keys"], home.use_fake_user = clip, keys.name, True
+                companions.append((clip, home))
+            holder = compat.curve_holder(home, keys)
+            for address, values in rows.items():
+                write_keys(add_curve(holder, *address), np.stack([frames, values], axis=-1))
+    return companions
+
+
+def companions_of(clip: bpy.types.Action) -> list[bpy.types.Action]:
+    return [] if compat.HAS_SLOTS else [each for each in bpy.data.actions if each.get(f"{OURS}shapes_of") == clip]
+
+
+def copy_notes(source: bpy.types.Action, clip: bpy.types.Action, frames: Floats) -> None:
+    """Markers within the cycle, and custom properties."""
+    for marker in source.pose_markers:
+        if frames[0] - 0.5 <= marker.frame <= frames[-1] + 0.5:
+            clip.pose_markers.new(marker.name).frame = marker.frame
+    properties: Any = source
+    for name, value in properties.items():
+        if not name.startswith(OURS):
+            clip[name] = value

@@ -1,0 +1,134 @@
+"""Keys a rig so that it takes the poses that a tool wants, whether or not it has constraints."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from dataclasses import dataclass, replace
+
+import bpy
+import numpy as np
+
+from ...motion import rotations as rot
+from ...motion import steering, thinning
+from ...motion.rotations import Bools, Floats, Ints
+from ...motion.skeleton import Channels, Skeleton, heads
+from .belongings import other_curves
+from .evaluation import staged
+from .reading import SLOTS
+from .sampling import Sampled
+from .writing import Sheet, bone_sheet, write_actions
+
+_MOST_PASSES = 9
+_SETTLED = 3e-4  # in radians, or in `size`s
+
+
+@dataclass(frozen=True)
+class Posing:
+    """What to key. Arrays are (clips, frames, bones, ...)."""
+
+    frames: Floats
+    channels: Channels  # right already for every bone but the steered ones
+    wanted: Floats  # poses in armature space
+    steered: Ints
+    size: float  # the length that errors are measured against, such as a leg's
+    tolerance: float = 0  # in `size`s: how far a joint may move as keys are thinned; 0 keeps them all
+
+
+@dataclass(frozen=True)
+class Keyed:
+    actions: list[bpy.types.Action]
+    digests: list[str]
+    poses: Floats  # what they really give
+
+
+def key_poses(
+    source: Sampled, skeleton: Skeleton, posing: Posing, made: list[bpy.types.Action]
+) -> Generator[float, None, Keyed]:
+    """Every action that exists on the way is in `made`, for the caller to install or remove."""
+    reading, channels, frames = source.reading, posing.channels, posing.frames
+    before = channels.location[..., posing.steered, :]
+    steering.steer(skeleton, channels, posing.wanted, posing.steered)
+    after = channels.location[..., posing.steered, :]
+    # Rounding must not animate a location that stays, nor may we key one that the rig has locked.
+    stays = (np.abs(after - before).max(axis=(0, 1)) < 1e-5 * posing.size) | source.mechanism.locked[posing.steered]
+    channels.location[..., posing.steered, :] = np.where(stays, before, after)
+
+    extras, near = other_curves(reading, frames), reading.table(frames[:1])[0]
+    keyed = source.mechanism.control | ~source.mechanism.driven.any()
+    keyed |= [name in reading.keyed_bones for name in skeleton.names]
+
+    def table() -> Floats:
+        return reading.layout.table(Channels(*(part.swapaxes(0, 1) for part in channels.parts())), near)
+
+    def write(sheet: Sheet) -> tuple[list[bpy.types.Action], list[str]]:
+        digests = write_actions(reading.rig, sheet + extras, frames, made)
+        return made[-len(digests) :], digests
+
+    def discard(actions: list[bpy.types.Action]) -> None:
+        del made[-len(actions) :]
+        bpy.data.batch_remove(actions)
+
+    if not source.live:
+        yield 0.5
+        sheet, result = _sheet(source, skeleton, posing, table(), keyed)
+        return Keyed(*write(sheet), skeleton.pose(result))
+
+    with staged(reading.rig, reading.unkeyed) as stage:
+        # While a mechanism settles, only what differs from the pose underneath needs curves.
+        needed = keyed & (np.abs(table() - reading.unkeyed).max(axis=(0, 1, 3)) > 1e-7)
+        needed[posing.steered] = True
+        error = np.inf
+        for number in range(_MOST_PASSES):
+            actions, _ = write(bone_sheet(reading.layout, table(), needed))
+            poses = np.array([stage.poses(action, frames) for action in actions])
+            discard(actions)
+            yield (number + 1) / (_MOST_PASSES + 1)
+            got, wanted = poses[..., posing.steered, :, :], posing.wanted[..., posing.steered, :, :]
+            if steering.difference(got, wanted, posing.size) < _SETTLED or number == _MOST_PASSES - 1:
+                break
+            was = channels.copy()
+            steering.steer_again(skeleton, source.mechanism, channels, poses, posing.wanted, posing.steered)
+            error = max(
+                np.abs(was.location - channels.location).max() / posing.size,
+                (1 - rot.dot(was.rotation, channels.rotation) ** 2).max() ** 0.5,
+            )
+            if error < _SETTLED:  # a lock or a limit keeps it from getting nearer
+                channels = was
+                break
+        actions, digests = write(_sheet(source, skeleton, replace(posing, channels=channels), table(), keyed)[0])
+        if posing.tolerance:
+            poses = np.array([stage.poses(action, frames) for action in actions])
+        return Keyed(actions, digests, poses)
+
+
+def _sheet(source: Sampled, skeleton: Skeleton, posing: Posing, table: Floats, keyed: Bools) -> tuple[Sheet, Channels]:
+    """The curves to write, thinned if that is asked for, and the channels that they give."""
+    layout = source.reading.layout
+    sheet = bone_sheet(layout, table, keyed)
+    if not posing.tolerance:
+        return sheet, posing.channels
+    cells = np.array([layout.cells[address] for address in sheet.addresses])
+    bones, kind = cells // SLOTS, np.searchsorted([3, 7], cells % SLOTS, side="right")
+    clips, curves, count = sheet.values.shape
+    groups = (np.arange(clips)[:, None] * 3 * len(skeleton) + 3 * bones + kind).ravel()
+    values, allowed = sheet.values.reshape(-1, count), posing.tolerance * posing.size
+    exact = skeleton.pose(posing.channels)
+    # An error in a rotation or a scale grows with the distance to the furthest bone that it moves.
+    lever = np.maximum(_levers(skeleton), 0.2 * posing.size)
+    tolerances = np.tile(np.where(kind == 0, allowed, allowed / (2 * lever[bones])), clips)
+    while True:
+        kept = thinning.thin(values, groups, tolerances)
+        thinned = table.reshape(count, clips, -1).copy()
+        thinned[..., cells] = thinning.through_keys(values, kept).reshape(clips, curves, count).transpose(2, 0, 1)
+        result = layout.channels(thinned.reshape(table.shape).swapaxes(0, 1))
+        if rot.norm(heads(skeleton.pose(result)) - heads(exact)).max() <= allowed or tolerances.max() < 1e-9:
+            return replace(sheet, kept=kept.reshape(sheet.values.shape)), result
+        tolerances *= 0.6
+
+
+def _levers(skeleton: Skeleton) -> Floats:
+    levers = skeleton.reach.copy()
+    for bone in range(len(skeleton) - 1, -1, -1):
+        if (parent := skeleton.parents[bone]) >= 0:
+            levers[parent] = max(levers[parent], levers[bone] + rot.norm(heads(skeleton.offsets[bone])))
+    return levers

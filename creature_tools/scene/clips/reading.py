@@ -1,0 +1,173 @@
+"""Reads an action's curves into arrays, without playing it."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...errors import CreatureError
+from ...motion import eulers
+from ...motion import rotations as rot
+from ...motion.rotations import Floats, Ints
+from ...motion.skeleton import Channels
+from .. import compat
+from ..keys import read_keys
+from ..lookup import clips_of
+from ..rigs import bone_path, pose_bones
+
+Address = tuple[str, int]  # a curve's data path and index
+SLOTS = 10  # numbers for each bone: three of location, up to four of rotation, three of scale
+_ROTATION_AT_REST = {"QUATERNION": (1, 0, 0, 0), "AXIS_ANGLE": (0, 0, 1, 0)}
+
+
+def rotation_path(mode: str) -> str:
+    return {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}.get(mode, "rotation_euler")
+
+
+class Layout:
+    """Where the transform channels of some bones (or of an object) lie in a table (..., owners, SLOTS)."""
+
+    def __init__(self, owners: list[Any], prefixes: list[str]) -> None:
+        self.owners = owners
+        self.modes = np.array([owner.rotation_mode for owner in owners])
+        self.cells: dict[Address, int] = {}
+        for number, (prefix, mode) in enumerate(zip(prefixes, self.modes.tolist(), strict=True)):
+            spans = ("location", 0, 3), (rotation_path(mode), 3, 3 + (mode in _ROTATION_AT_REST)), ("scale", 7, 3)
+            for name, start, count in spans:
+                for index in range(count):
+                    self.cells[prefix + name, index] = number * SLOTS + start + index
+
+    @staticmethod
+    def of_bones(rig: bpy.types.Object) -> Layout:
+        bones = pose_bones(rig)
+        return Layout(bones, [f"{bone_path(bone.name)}." for bone in bones])
+
+    def current(self) -> Floats:
+        rows = [
+            (*owner.location, *(*getattr(owner, rotation_path(mode)), 0)[:4], *owner.scale)
+            for owner, mode in zip(self.owners, self.modes.tolist(), strict=True)
+        ]
+        return np.array(rows)
+
+    def at_rest(self) -> Floats:
+        return np.array([(0, 0, 0, *_ROTATION_AT_REST.get(mode, (0,) * 4), 1, 1, 1) for mode in self.modes], float)
+
+    def _by_mode(self) -> list[tuple[str, Ints, slice]]:
+        modes = sorted(set(self.modes.tolist()))
+        return [(mode, np.flatnonzero(self.modes == mode), slice(3, 6 + (mode in _ROTATION_AT_REST))) for mode in modes]
+
+    def channels(self, table: Floats) -> Channels:
+        quats = np.empty((*table.shape[:-1], 4))
+        for mode, owners, slots in self._by_mode():
+            quats[..., owners, :] = eulers.to_quats(table[..., owners, slots], mode)
+        return Channels(table[..., :3].copy(), quats, table[..., 7:].copy())
+
+    def table(self, channels: Channels, near: Floats) -> Floats:
+        """For channels (frames, ..., owners), with rotations that start `near` a row and never jump."""
+        table = np.zeros((*channels.location.shape[:-1], SLOTS))
+        table[..., :3], table[..., 7:] = channels.location, channels.scale
+        for mode, owners, slots in self._by_mode():
+            table[..., owners, slots] = eulers.from_quats(channels.rotation[..., owners, :], mode, near[owners, slots])
+        return table
+
+
+@dataclass(frozen=True)
+class Curve:
+    fcurve: bpy.types.FCurve
+    keys: Floats
+
+    @cached_property
+    def moves(self) -> bool:
+        values = self.keys[:, 1].tolist()
+        return bool(self.fcurve.modifiers) or (bool(values) and max(values) - min(values) > 1e-6 * (1 + abs(values[0])))
+
+    def sample(self, frames: Floats) -> Floats | float:
+        if not self.moves:
+            return float(self.keys[0, 1])
+        times, count = self.keys[:, 0], len(frames)
+        if len(times) >= count and abs(times[:count] - frames).max() < 1e-3 and not self.fcurve.modifiers:
+            return self.keys[:count, 1]
+        return np.array(list(map(self.fcurve.evaluate, frames.tolist())))
+
+
+def read_curves(fcurves: Iterable[bpy.types.FCurve]) -> dict[Address, Curve]:
+    """Those that have an effect."""
+    live = (each for each in fcurves if not each.mute and not (each.group and each.group.mute))
+    curves = {(each.data_path, each.array_index): Curve(each, read_keys(each)) for each in live}
+    return {address: curve for address, curve in curves.items() if len(curve.keys) or curve.moves}
+
+
+def digest(keys: Iterable[tuple[Address, Floats]]) -> str:
+    total = hashlib.blake2b(digest_size=12)
+    for (path, index), each in sorted(keys, key=lambda pair: pair[0]):
+        total.update(f"{path}{index}".encode() + each.tobytes())
+    return total.hexdigest()
+
+
+class Reading:
+    """What one action does to one rig."""
+
+    def __init__(self, rig: bpy.types.Object, action: bpy.types.Action) -> None:
+        self.rig, self.action = rig, action
+        self.layout = Layout.of_bones(rig)
+        self.object_layout = Layout([rig], [""])
+        self.curves = read_curves(compat.curves(action, rig))
+        if self.curves and not np.isfinite(np.concatenate([curve.keys for curve in self.curves.values()])).all():
+            path = next(path for (path, _), curve in self.curves.items() if not np.isfinite(curve.keys).all())
+            raise CreatureError(f"'{action.name}' has a key that is not a number, on {path}. Delete that key.")
+
+    @cached_property
+    def digest(self) -> str:
+        return digest((address, curve.keys) for address, curve in self.curves.items())
+
+    @cached_property
+    def keyed_bones(self) -> set[str]:
+        cells = self.layout.cells
+        return {
+            self.layout.owners[bone].name for bone in {cells[each] // SLOTS for each in self.curves if each in cells}
+        }
+
+    def key_times(self) -> Floats:
+        """The frames on which anything that moves the rig has a key."""
+        cells = self.layout.cells.keys() | self.object_layout.cells.keys()
+        times = [curve.keys[:, 0] for address, curve in self.curves.items() if address in cells and curve.moves]
+        times = np.unique(np.concatenate(times)).astype(float) if times else np.zeros(0)
+        return times[np.r_[True, np.diff(times) > 1e-3][: len(times)]]
+
+    @cached_property
+    def unkeyed(self) -> Floats:
+        """The pose under the action: as the artist left it, but without what other clips left behind."""
+        table, at_rest = self.layout.current(), self.layout.at_rest()
+        posed = (np.abs(table - at_rest) > 1e-6).ravel()
+        loose = {
+            address: cell for address, cell in self.layout.cells.items() if posed[cell] and address not in self.curves
+        }
+        for action in clips_of(self.rig) if loose else ():
+            for curve in compat.curves(action, self.rig):
+                if (cell := loose.pop((curve.data_path, curve.array_index), None)) is not None:
+                    table.flat[cell] = at_rest.flat[cell]
+            if not loose:
+                break
+        return table
+
+    def table(self, frames: Floats) -> Floats:
+        """(frames, bones, SLOTS)"""
+        return self._filled(self.layout, self.unkeyed, frames)
+
+    def object_basis(self, frames: Floats) -> Floats:
+        """(frames, 4, 4): the object's own transform, which some clips key."""
+        table = self._filled(self.object_layout, self.object_layout.current(), frames)
+        return rot.compose(*self.object_layout.channels(table).parts())[:, 0]
+
+    def _filled(self, layout: Layout, under: Floats, frames: Floats) -> Floats:
+        table = np.repeat(under.reshape(-1, 1), len(frames), axis=1)
+        for address, curve in self.curves.items():
+            if (cell := layout.cells.get(address)) is not None:
+                table[cell] = curve.sample(frames)
+        return table.T.reshape(len(frames), -1, SLOTS)

@@ -1,0 +1,83 @@
+"""Turns an action into evenly spaced poses."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...errors import CreatureError
+from ...motion import rotations as rot
+from ...motion.cycle import Clip, key_spacing, without_far_keys
+from ...motion.rotations import Floats
+from ...motion.skeleton import Mechanism, Skeleton
+from ..mechanisms import has_mechanism, read_mechanism
+from ..rigs import armature_of
+from .evaluation import staged
+from .reading import Reading
+
+MOST_SAMPLES = 5000
+MOST_BONE_SAMPLES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Sampled:
+    reading: Reading
+    clip: Clip
+    mechanism: Mechanism
+    live: bool  # only Blender's evaluation can tell this rig's pose
+    by_hand: bool  # the range is the artist's
+    world: Floats  # (4, 4): where the object is when the clip starts
+
+
+def sample(reading: Reading, skeleton: Skeleton, span: tuple[float, float] | None = None) -> Sampled:
+    rig, action = reading.rig, reading.action
+    if not span and action.use_frame_range and action.frame_end > action.frame_start:
+        # Importers set this range too, to the keys' own; only a narrower one is a choice.
+        times = reading.key_times()
+        if len(times) and (action.frame_start > times[0] + 0.5 or action.frame_end < times[-1] - 0.5):
+            span = action.frame_start, action.frame_end
+    frames = _frames(reading, span, len(skeleton))
+    channels = reading.layout.channels(reading.table(frames))
+
+    scaled = np.abs(channels.scale - 1).max() > 1e-4
+    odd_scale = scaled and (
+        skeleton.hinged.any() or any(bone.inherit_scale != "FULL" for bone in armature_of(rig).bones)
+    )
+    if has_mechanism(rig) or odd_scale:
+        with staged(rig, reading.unkeyed) as stage:
+            pose = stage.poses(action, frames)
+            influences = stage.influences(action, frames[:: max(1, len(frames) // 4)])
+    else:
+        pose, influences = skeleton.pose(channels), {}
+    mechanism = read_mechanism(rig, skeleton, reading.keyed_bones, influences)
+
+    # Travel that is keyed on the object goes to its bones.
+    basis = reading.object_basis(frames)
+    if np.ptp(basis, axis=0).max() > 1e-6:
+        pose = (rot.inverse(basis[0]) @ basis)[:, None] @ pose
+        tops = np.flatnonzero((skeleton.parents < 0) & ~mechanism.driven)
+        channels.location[:, tops], channels.rotation[:, tops] = skeleton.channels_for(
+            tops, skeleton.of_parents(pose, tops), pose[:, tops]
+        )
+    world = np.array(rig.matrix_world) @ rot.inverse(np.array(rig.matrix_basis)) @ basis[0]
+    live = bool(mechanism.driven.any() or odd_scale)
+    return Sampled(reading, Clip(frames, channels, pose), mechanism, live, span is not None, world)
+
+
+def _frames(reading: Reading, span: tuple[float, float] | None, bones: int) -> Floats:
+    name, times = reading.action.name, reading.key_times()
+    if len(times) < 2:
+        raise CreatureError(f"'{name}' has no steps: nothing moves in it. Pick a walk or run cycle.")
+    start, end = span or without_far_keys(times)
+    spacing = key_spacing(times[(times >= start - 1e-3) & (times <= end + 1e-3)])
+    steps = round((end - start) / spacing)
+    if steps < 4:
+        raise CreatureError(f"'{name}' is too short for a cycle: {steps + 1} frames. Pick a walk or run cycle.")
+    most = min(MOST_SAMPLES, MOST_BONE_SAMPLES // bones)
+    if steps > most:
+        raise CreatureError(
+            f"'{name}' has {steps} frames, and the limit for {bones} bones is {most}. "
+            "Give the action a manual frame range around one cycle."
+        )
+    return np.linspace(start, end, steps + 1)

@@ -1,0 +1,97 @@
+"""Writes arrays as actions."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...motion import thinning
+from ...motion.rotations import Bools, Floats
+from .. import compat
+from ..keys import add_curve, read_keys, write_keys
+from .reading import SLOTS, Address, Layout, digest
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Curves for several clips that share their frames."""
+
+    addresses: list[Address]
+    groups: list[str]
+    values: Floats  # (clips, curves, frames)
+    kept: Bools | None = None  # like `values`: the keys of thinned curves
+
+    def __add__(self, other: Sheet) -> Sheet:
+        def spread(sheet: Sheet, values: Floats) -> Floats:
+            return np.broadcast_to(values, (len(self.values), *sheet.values.shape[1:]))
+
+        values = np.concatenate([spread(each, each.values) for each in (self, other)], axis=1)
+        kept = None
+        if self.kept is not None:
+            kept = np.concatenate([self.kept, spread(other, _bends(other.values))], axis=1)
+        return Sheet(self.addresses + other.addresses, self.groups + other.groups, values, kept)
+
+
+def _bends(values: Floats) -> Bools:
+    """Keys for curves that we know nothing about: all but those in the middle of a hold."""
+    kept = np.ones(values.shape, bool)
+    changes = np.diff(values, axis=-1) != 0
+    near = changes[..., 1:] | changes[..., :-1]
+    kept[..., 1:-1] = near | np.roll(near, 1, -1) | np.roll(near, -1, -1)
+    return kept
+
+
+def bone_sheet(layout: Layout, table: Floats, bones: Bools) -> Sheet:
+    """The curves of some `bones` from a table (frames, clips, bones, SLOTS)."""
+    names = [bone.name for bone in layout.owners]
+    cells = {address: cell for address, cell in layout.cells.items() if bones[cell // SLOTS]}
+    values = table.reshape(*table.shape[:2], -1)[..., list(cells.values())].transpose(1, 2, 0)
+    return Sheet(list(cells), [names[cell // SLOTS] for cell in cells.values()], values)
+
+
+def write_actions(owner: Any, sheet: Sheet, frames: Floats, made: list[bpy.types.Action]) -> list[str]:
+    """Adds an action for each clip to `made`, at once, so that a caller can clean up. Returns their digests."""
+    values = sheet.values
+    keys = np.empty((*values.shape, 2), np.float32)
+    keys[..., 0], keys[..., 1] = frames, values
+    scale = 2e-6 * (1 + np.abs(values[0, :, 0]))
+    still = (np.ptp(values, axis=(0, 2)) <= scale).tolist()
+    shared = (np.ptp(values, axis=0).max(axis=-1) <= scale) | still
+    keys[:, shared] = keys[:1, shared]
+    keys[:, still, -1, 1] = keys[:, still, 0, 1]
+    slopes = thinning.slopes_of(values) / (frames[1] - frames[0]) if sheet.kept is not None else values
+    ends = slice(None, None, len(frames) - 1)
+
+    digests, first, places = [], None, []
+    for clip in range(len(values)):
+        if sheet.kept is None:
+            own = [each[ends] if rests else each for each, rests in zip(keys[clip], still, strict=True)]
+        else:
+            own = [each[kept] for each, kept in zip(keys[clip], sheet.kept[clip], strict=True)]
+        digests.append(digest(zip(sheet.addresses, own, strict=True)))
+        if first and sheet.kept is None:  # copying an action is far quicker than making its curves
+            made.append(first.copy())
+            curves = compat.curves(made[-1], owner)
+            for number in np.flatnonzero(~shared).tolist():
+                write_keys(curves[places[number]], own[number])
+            continue
+        first = bpy.data.actions.new("Creature clip")
+        made.append(first)
+        holder = compat.curve_holder(first, owner)
+        curves = [
+            add_curve(holder, *address, group) for address, group in zip(sheet.addresses, sheet.groups, strict=True)
+        ]
+        for number, curve in enumerate(curves):
+            write_keys(
+                curve, own[number], None if sheet.kept is None else slopes[clip, number, sheet.kept[clip, number]]
+            )
+        order = {curve.as_pointer(): place for place, curve in enumerate(holder.fcurves)}
+        places = [order[curve.as_pointer()] for curve in curves]
+    return digests
+
+
+def action_digest(action: bpy.types.Action, owner: Any) -> str:
+    return digest(((curve.data_path, curve.array_index), read_keys(curve)) for curve in compat.curves(action, owner))
