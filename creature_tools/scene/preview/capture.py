@@ -59,7 +59,7 @@ class _Stage:
         first, last = clip.action.frame_range
         frame, subframe = divmod(first + phase * (last - first), 1)
         self.scene.frame_set(int(frame), subframe=subframe)
-        graph = self.scene.view_layers[0].depsgraph
+        graph: Any = self.scene.view_layers[0].depsgraph
         rig: Any = self.rig.evaluated_get(graph)
         if phase == 0:
             self.placement = np.array(rig.matrix_world)

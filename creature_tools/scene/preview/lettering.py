@@ -19,7 +19,7 @@ def lettering(text: str, width: int) -> Floats:
     """(rows, width): how much ink is on each pixel. A long text is shrunk to fit."""
     with ExitStack() as undo:
         fonts = set(bpy.data.fonts)  # the first text in a file loads the font
-        undo.callback(lambda: bpy.data.batch_remove(set(bpy.data.fonts) - fonts))
+        undo.callback(lambda: bpy.data.batch_remove(list(set(bpy.data.fonts) - fonts)))
         curve: Any = bpy.data.curves.new("Label", "FONT")
         undo.callback(bpy.data.curves.remove, curve)
         curve.body = text

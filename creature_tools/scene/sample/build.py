@@ -6,9 +6,8 @@ from typing import Any
 
 import bpy
 import numpy as np
-from mathutils import Matrix
 
-from ...motion.rotations import quat_continuous
+from ...motion.rotations import quat_continuous, quat_from_matrix
 from .. import compat
 from ..keys import add_curve, write_keys
 from . import armour, clips
@@ -97,8 +96,7 @@ def _add_action(rig: bpy.types.Object, name: str, performance: Performance) -> b
     holder = compat.curve_holder(action, rig)
     frames = FIRST_FRAME + np.arange(len(performance.shift))
     for bone, basis in bases(performance).items():
-        quats = np.array([Matrix(rows).to_quaternion()[:] for rows in basis.tolist()])
-        channels = {"rotation_quaternion": quat_continuous(quats)}
+        channels = {"rotation_quaternion": quat_continuous(quat_from_matrix(basis[:, :3, :3]))}
         if bone in ("root", "hips"):
             channels["location"] = basis[:, :3, 3]
         for channel, values in channels.items():
