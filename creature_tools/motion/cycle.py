@@ -126,8 +126,9 @@ def _last_sample(shapes: Floats) -> int:
 
 
 def _has_closing_key(shapes: Floats) -> bool:
-    step = (shapes[1] - shapes[0] + shapes[-1] - shapes[-2]) / 2
-    return bool((shapes[0] - shapes[-1]) @ step <= 0.55 * (step @ step))
+    """Without one, the way from the last sample to the first is just one more step."""
+    step, gap = (shapes[1] - shapes[0] + shapes[-1] - shapes[-2]) / 2, shapes[0] - shapes[-1]
+    return bool(gap @ step <= 0.55 * (step @ step) or rot.norm(gap) > 4 * rot.norm(step))
 
 
 def _pace(drift: Floats, body: Ints, size: float) -> Floats:

@@ -76,7 +76,7 @@ def analyse(creature: Creature, cycle: Cycle, notes: ClipNotes) -> Gait:
 
     travel = complex(flat(rot.rotate(facing, cycle.travel)))
     travels = abs(travel) > 0.15 * size
-    slips = [flat(bearing_steps(each)) - (np.roll(body, -1) - body) for each in points]
+    slips = [flat(bearing_steps(each)) for each in points]
     heights = [each[..., 2].min(axis=1) for each in points]
     way = travel / abs(travel) if travels else _way(slips, heights)
     backward = [-(slip / way).real for slip in slips]
@@ -90,9 +90,9 @@ def analyse(creature: Creature, cycle: Cycle, notes: ClipNotes) -> Gait:
             leg,
             length,
             sole,
-            _marked(leg.name, notes, cycle) if leg.name in notes.stances else _stances(height, back, length),
+            _marked(leg.name, notes, cycle) if leg.name in notes.stances else _stances(each[..., 2], back, length),
         )
-        for leg, length, sole, height, back in zip(legs, lengths, soles, heights, backward, strict=True)
+        for leg, length, sole, each, back in zip(legs, lengths, soles, points, backward, strict=True)
     )
     paces = [_pace(back, fall.stances) for back, fall in zip(backward, footfalls, strict=True) if fall.stances]
     stride = abs(travel) if travels else max(0.0, float(np.mean(paces))) if paces else 0.0
@@ -123,9 +123,7 @@ def _sole(creature: Creature, leg: LegBones, pose: Floats, length: float) -> Sol
     toes = np.array(leg.toes)
     reach = creature.skeleton.reach[toes]
     starts, ends = heads(pose[:, toes])[..., 2], tails(pose[:, toes], reach)[..., 2]
-    lowest = starts.min(axis=1)
-    down = lowest <= np.quantile(lowest, 0.3)
-    starts, ends = np.median(starts[down], axis=0), np.median(ends[down], axis=0)
+    starts, ends = np.quantile([starts, ends], 0.2, axis=1)
     low = starts < starts.min() + 0.08 * length
     # The end of a toe bears weight if the toe lies flat. A steep one's may be an importer's guess.
     last = np.array([not creature.tree.children[bone] for bone in toes])
@@ -149,26 +147,37 @@ def _way(slips: list[Floats], heights: list[Floats]) -> complex:
     return complex(np.exp(1j * (meant if abs(angle - meant) < np.radians(12) else angle)))
 
 
-def _stances(height: Floats, backward: Floats, length: float) -> tuple[Stance, ...]:
-    """The runs of steps on which a foot is low and goes backward under the body."""
-    count = len(height)
-    sweep = np.ptp(np.cumsum(backward))
-    if np.ptp(height) < 0.01 * length or sweep < 0.08 * length:
+def _stances(heights: Floats, backward: Floats, length: float) -> tuple[Stance, ...]:
+    """The runs of steps on which a foot is low and goes backward. `heights` (samples, points) are its sole's."""
+    count, sweep = len(heights), np.ptp(np.cumsum(backward))
+    if np.ptp(heights, axis=0).max() < 0.01 * length or sweep < 0.08 * length:
         return ()
-    middle = (height + np.roll(height, -1)) / 2
     pushes = backward > 0.15 * sweep / count
-    floor = np.quantile(middle[pushes], 0.1)
-    low = middle < floor + min(0.3 * (height.max() - floor), 0.05 * length)
+    # Each point against its own usual height, so that a toe which dips does not hide a heel which stands.
+    usual = np.sort(heights[pushes], axis=0)[int(0.25 * pushes.sum())]
+    lift = (heights - np.minimum(usual, usual.min() + 0.08 * length)).min(axis=1)
+    lift /= np.clip(0.3 * lift.max(), 0.01 * length, 0.045 * length)
+    low = lift + np.roll(lift, -1) < 2
     down = low & pushes
     for start, steps in loops.runs(~down):  # a hitch in the middle of a stance is no step
         gap = np.arange(start, start + steps) % count
         if steps < count and backward[gap].sum() > -0.1 * sweep and (steps < 0.2 * count or low[gap].all()):
             down[gap] = True
-    found = [
-        (start, steps, backward[np.arange(start, start + steps) % count].sum()) for start, steps in loops.runs(down)
-    ]
-    most = max((covered for _, _, covered in found), default=0)
-    return tuple(Stance(start, min(steps, count - 2)) for start, steps, covered in found if covered > 0.35 * most)
+    found = [_trimmed(Stance(start, min(steps, count - 2)), lift, backward) for start, steps in loops.runs(down)]
+    covered = [backward[stance.samples[:-1] % count].sum() for stance in found]
+    kept = [stance for stance, own in zip(found, covered, strict=True) if own > 0.35 * max(covered)]
+    return tuple(sorted(kept, key=lambda stance: stance.start))
+
+
+def _trimmed(stance: Stance, lift: Floats, backward: Floats) -> Stance:
+    """Less the steps at its ends on which the foot is in the air, or hovers and lags."""
+    count = len(lift)
+    lift, speed = np.maximum(lift[stance.samples % count], 0), backward[stance.samples[:-1] % count]
+    lag = 0.6 * np.clip(1 - speed / max(float(np.median(speed)), rot.TINY), 0, 1)
+    holds = np.flatnonzero(np.maximum(lift[1:], lift[:-1]) + lag < 1.15)
+    if len(holds) < 2:
+        return stance
+    return Stance((stance.start + int(holds[0])) % count, int(holds[-1] - holds[0]) + 1)
 
 
 def _marked(leg: str, notes: ClipNotes, cycle: Cycle) -> tuple[Stance, ...]:

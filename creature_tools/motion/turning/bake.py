@@ -15,8 +15,8 @@ from ..rotations import Floats
 from ..skeleton import Channels, heads
 from ..trajectory import GroundPath
 from .body import Steering, Style, bend_trunk, lean_trunk, lift_tail
-from .clearance import make_room
-from .giving import give_way, samples_to_cut
+from .clearance import elbow_rooms, make_room
+from .giving import give_way, room_to_lean, samples_to_cut
 from .legs import Stepper
 from .retiming import retime_leg, shortened, source_times
 
@@ -44,7 +44,7 @@ def bake(
     carriers = find_carriers(parts, source)
     rates = np.array([path.turn_rates(count) for path in paths])
     steering = Steering(rates, rates / [[path.length] for path in paths], float(np.cos(gait.heading)))
-    style = style if creature.legs else replace(style, lean=0)
+    style = replace(style, lean=min(style.lean, room_to_lean(gait.footfalls, source)))
     shifts, yaws = bend_trunk(creature, source, steering, style)
     trunk = lean_trunk(shifts, yaws, steering, style)
 
@@ -62,8 +62,8 @@ def bake(
         if any(cuts.values()):
             channels, pose = _retimed(parts, carriers, cycle.channels, source, gait, footfalls)
         steppers = [stepper(footfalls[number], pose) for number in stepping]
-        for each in steppers:
-            each.centre_steps()
+        for each, room in zip(steppers, elbow_rooms(steppers), strict=True):
+            each.place_steps(room)
         make_room(steppers, steering)
         feet = [(flat, *each.rolled(flat)) for each in steppers for flat in [each.foot_moves()]]
         ankles = [rot.move(foot[1], each.joints[:, -1]) for each, foot in zip(steppers, feet, strict=True)]

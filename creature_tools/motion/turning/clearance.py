@@ -21,6 +21,13 @@ _ROOM = 0.15  # of leg length between two legs' axes, unless the source has less
 _ROUNDS = 4
 
 
+def elbow_rooms(steppers: list[Stepper]) -> list[float]:
+    """How far each foot may move across its track and still leave its neighbours theirs."""
+    homes = np.array([flat(stepper.joints[:, -1]).mean() for stepper in steppers])
+    apart = np.abs(homes[:, None] - homes) + np.diag(np.full(len(homes), np.inf))
+    return [min(0.25 * gap, 0.35 * each.footfall.length) for gap, each in zip(apart.min(axis=1), steppers, strict=True)]
+
+
 def make_room(steppers: list[Stepper], steering: Steering) -> None:
     """Changes each stepper's `home` and `nudge`."""
     shapes = [_shape(stepper) for stepper in steppers]

@@ -12,13 +12,21 @@ from .. import rotations as rot
 from ..gait import Footfall
 from ..rotations import Floats
 from ..skeleton import heads
-from ..trajectory import GroundPath, level
+from ..trajectory import GroundPath, flat, level
 from .planting import Plan, lay, plant
 
 _MOST_ROLL = np.radians(24)
 _KNEE_FOLLOWS_FOOT = 0.6  # the share of the foot's yaw that the whole leg takes; the ankle has the rest
-_MOST_AHEAD = 0.08  # of a cycle
+_MOST_AHEAD = 0.12  # of a cycle
+_TRIES = np.linspace(-1, 1, 17)
 _SOFT_ZONE = 0.01  # of leg length, short of the longest stretch
+
+
+def headroom(footfall: Footfall, pose: Floats) -> float:
+    """How far a leg's hip may sink before it, or a knee, comes near the ground."""
+    heights = footfall.leg.joints(pose)[..., 2]
+    knees = heights[:, 1:-1].min(initial=np.inf) - footfall.sole.points(pose)[..., 2].min()
+    return float(max(min(0.25 * heights[:, 0].min(), 0.7 * knees), 0))
 
 
 @dataclass
@@ -55,7 +63,7 @@ class Stepper:
         most = chain.longest[1]
         if self.footfall.leg.by_rig:  # its own solver may fold it otherwise, so trust what the source shows
             most = np.full_like(most, max(chain.length.max() + zone / 2, most.min() - zone))
-            return least, most - zone / 2, most
+            return np.maximum(least, 0.8 * chain.length.min()), most - zone / 2, most
         return least, np.maximum(chain.length, most - zone), most
 
     def foot_moves(self) -> Floats:
@@ -64,15 +72,30 @@ class Stepper:
             moves[..., :3, 3] += level(self.nudge)
         return moves
 
-    def centre_steps(self) -> None:
-        """Moves the plants along the path where one end of the stance is a strain and the other is not."""
-        down, comfort = self.plan.down, self.reach[1]
+    def place_steps(self, elbow_room: float) -> None:
+        """Moves the plants, along the path and up to `elbow_room` across it, to where they strain the leg least."""
+        for freedom in (1, 0.3):  # the first try takes the foot's ring for a line
+            if not self._shift_steps(freedom * _MOST_AHEAD, freedom * elbow_room) > 0.1 * self.footfall.length:
+                return
+
+    def _shift_steps(self, most_ahead: float, most_aside: float) -> float:
+        """Returns the furthest that it moved any."""
+        down, (least, comfort, _), length = self.plan.down, self.reach, self.footfall.length
         here = rot.move(self.foot_moves(), self.joints[:, -1])
+        legs = (here - self.hips())[:, down]
+        if (rot.norm(legs) <= comfort[down]).all():
+            return 0
         further = rot.move(lay(self.plan, self.paths, *self.home, self.ahead + 0.02), self.joints[:, -1])
-        tries = np.linspace(-_MOST_AHEAD, _MOST_AHEAD, 17)
-        spans = rot.norm((here - self.hips())[:, down] + tries[:, None, None, None] * (further - here)[:, down] / 0.02)
-        strain = np.maximum(spans - comfort[down], 0).max(axis=-1) / self.footfall.length
-        self.ahead = self.ahead + tries[np.argmin(strain + 0.1 * np.abs(tries)[:, None], axis=0)]
+        along = flat(further - here)[:, down] / 0.02
+        across = 1j * along / np.maximum(np.abs(along), rot.TINY)
+        ahead, aside = (each.ravel() for each in np.meshgrid(_TRIES * most_ahead, _TRIES[::2] * most_aside))
+        spans = np.hypot(np.abs(flat(legs) + ahead[:, None, None] * along + aside[:, None, None] * across), legs[..., 2])
+        strain = np.maximum(np.maximum(spans - comfort[down], least[down] - spans).max(axis=-1) / length, -0.02)
+        moved = 0.12 * np.abs(ahead)[:, None] * self.stride + 0.12 * np.abs(aside)[:, None]
+        best = np.argmin(strain + moved / length, axis=0)
+        self.ahead = self.ahead + ahead[best]
+        self.home = self.home[0] + aside[best, None] * across.mean(axis=1, keepdims=True), self.home[1]
+        return float(moved[best].max() / 0.12)
 
     def hips(self) -> Floats:
         return rot.move(self.bearer, self.hip)
@@ -101,9 +124,7 @@ class Stepper:
         Returns the moves of the leg's bones and of its pole, and how far the ankle falls short.
         """
         hips, carried = self.hips() + body, self.bearer[..., :3, :3]
-        target = rot.rotate(np.swapaxes(carried, -1, -2), ankle - hips)
-        distance = rot.norm(target)
-        target = rot.unit(target) * ik.soften(distance, *self.reach[1:])[..., None]
+        target = self._within_reach(rot.rotate(np.swapaxes(carried, -1, -2), ankle - hips))
 
         yaw = np.swapaxes(carried, -1, -2) @ foot_moves[..., :3, :3]
         yaw = np.unwrap(np.arctan2(yaw[..., 1, 0] - yaw[..., 0, 1], yaw[..., 0, 0] + yaw[..., 1, 1]), axis=-1)
@@ -114,3 +135,18 @@ class Stepper:
         joints = hips[:, :, None] + rot.rotate(carried[:, :, None], joints)
         moves = rot.pivoted(carried[:, :, None] @ rotations, self.joints[:, :-1], joints[:, :, :-1])
         return moves, rot.pivoted(carried @ aim, self.hip, hips), joints[:, :, -1] - ankle
+
+    def _within_reach(self, target: Floats) -> Floats:
+        """A swinging foot gives way to its leg, and starts to in good time, so that the knee does not jerk."""
+        least, comfort, most = self.reach
+        width, free = len(least) / 12, np.minimum(4 * self.plan.airborne, 1)
+
+        def smoothed(correction: Floats) -> Floats:
+            return np.maximum(correction, loops.envelope(correction, width) * free)
+
+        outward = rot.unit(self.joints[:, -1] - self.joints[:, 0])
+        along = rot.dot(target, outward)
+        cramped = np.sqrt(np.maximum(along**2 + least**2 - rot.dot(target, target), 0)) - along
+        target = target + outward * smoothed(cramped * (rot.norm(target) < least) * ~self.plan.down)[..., None]
+        distance = rot.norm(target)
+        return rot.unit(target) * (distance - smoothed(distance - ik.soften(distance, comfort, most)))[..., None]

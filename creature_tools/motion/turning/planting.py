@@ -10,9 +10,10 @@ from .. import loops
 from .. import rotations as rot
 from ..gait import Footfall, Stance, bearing_steps
 from ..rotations import Bools, Floats
-from ..trajectory import GroundPath, on_ground
+from ..trajectory import GroundPath, flat, level, on_ground
 
 _CLEARANCE = 0.035  # of leg length, in the middle of a swing
+_EASE = 0.2  # the share of a swing in which the foot gets up to speed, and likewise slows down
 
 
 @dataclass(frozen=True)
@@ -38,35 +39,46 @@ def plant(footfall: Footfall, pose: Floats, stride: float) -> Plan:
     straighten = _straighten(footfall, pose, points)
     points = rot.move(straighten[:, None], points)
 
-    steps = bearing_steps(points)[:, :2] + (stride / count, 0)
-    height = points[..., 2].min(axis=1)
-    floor = np.median(height[np.concatenate([stance.samples for stance in stances]) % count])
-    offset = np.zeros((count, 3))
+    steps = flat(bearing_steps(points)) + stride / count
+    offset, phase, airborne = np.zeros(count, complex), np.zeros(count), np.zeros(count)
+    down = np.zeros(count, bool)
     for stance in stances:
-        slid = np.concatenate([np.zeros((1, 2)), steps[stance.samples[:-1] % count].cumsum(axis=0)])
-        offset[stance.samples % count, :2] = slid.mean(axis=0) - slid
-    offset[:, 2] = floor - height
-    offset = _through_swings(offset, stances, eased=np.array([1, 1, 0]))
-
-    time = np.arange(count) / count
-    phase, airborne, down = np.zeros(count), np.zeros(count), np.zeros(count, bool)
-    gained = steps[:, 0] + np.roll(offset[:, 0], -1) - offset[:, 0]
+        own, slid = stance.samples % count, np.r_[0, steps[stance.samples[:-1] % count].cumsum()]
+        offset[own], phase[own], down[own] = slid.mean() - slid, stance.middle / count - stance.samples // count, True
     for stance, following, (lift, land) in zip(stances, stances[1:] + stances[:1], swings(stances, count), strict=True):
         inside, share = np.arange(lift + 1, land), np.arange(1, land - lift) / (land - lift)
-        covered = gained[np.arange(lift, land) % count].cumsum()
+        swung = steps[np.arange(lift, land) % count]
+        covered = _eased(swung, swung.sum() + offset[land % count] - offset[lift % count]).cumsum()
+        offset[inside % count] = offset[lift % count] + (covered - swung.cumsum())[:-1]
         progress = loops.smoothstep(share)
-        if covered[-1] > 0.3 * stride * (land - lift) / count:
-            progress = 0.5 * progress + 0.5 * np.clip(covered[:-1] / covered[-1], -0.1, 1.1)
+        if covered[-1].real > 0.3 * stride * (land - lift) / count:
+            progress = 0.5 * progress + 0.5 * np.clip(covered[:-1].real / covered[-1].real, -0.1, 1.1)
         reached = stance.middle + progress * (land + following.steps / 2 - stance.middle)
-        phase[inside % count] = reached / count - inside // count
-        phase[stance.samples % count] = stance.middle / count - stance.samples // count
-        airborne[inside % count] = np.sin(np.pi * share)
-        down[stance.samples % count] = True
+        phase[inside % count], airborne[inside % count] = reached / count - inside // count, np.sin(np.pi * share)
 
-    scuff = np.maximum(floor + _CLEARANCE * footfall.length * airborne - height - offset[:, 2], 0) * ~down
-    offset[:, 2] += np.maximum(scuff, loops.blur(scuff, count / 16) * airborne)
-    offset[:, 0] += stride * (time - phase)
-    return Plan(phase, rot.translation(offset) @ straighten, down, airborne**2)
+    shift = level(offset + stride * (np.arange(count) / count - phase))
+    shift[:, 2] = _lifts(footfall, points[..., 2].min(axis=1), down, airborne)
+    return Plan(phase, rot.translation(shift) @ straighten, down, airborne**2)
+
+
+def _eased(steps: Floats, total: complex) -> Floats:
+    """The source's `steps` through a swing, but from rest and to rest, and adding up to `total`."""
+    share = (np.arange(len(steps)) + 0.5) / len(steps)
+    steps = steps * loops.smoothstep(np.minimum(share, 1 - share) / _EASE)
+    middle = np.sin(np.pi * share) ** 2
+    return steps + (total - steps.sum()) * middle / middle.sum()
+
+
+def _lifts(footfall: Footfall, height: Floats, down: Bools, airborne: Floats) -> Floats:
+    """What to add to the sole's `height`, so that it is level in stance and clear of the ground in swing."""
+    floor = np.median(height[down])
+    lifts = _through_swings(floor - height, footfall.stances)
+    above, source_lift = height + lifts - floor, np.ptp(height)
+    clearance = max(_CLEARANCE * footfall.length, 0.25 * source_lift) * airborne**0.8
+    if above.max() < 0.75 * source_lift:  # the source swings through the ground as much as over it
+        clearance = np.maximum(clearance, 0.75 * source_lift * airborne)
+    scuff = np.maximum(clearance - above, 0) * ~down
+    return lifts + np.maximum(scuff, loops.blur(scuff, len(height) / 16) * airborne)
 
 
 def lay(plan: Plan, paths: list[GroundPath], shifts: Floats, yaws: Floats, ahead: Floats) -> Floats:
@@ -89,7 +101,7 @@ def lay(plan: Plan, paths: list[GroundPath], shifts: Floats, yaws: Floats, ahead
 def _straighten(footfall: Footfall, pose: Floats, points: Floats) -> Floats:
     """Moves (samples, 4, 4) that hold the foot's heading through each stance and leave its roll alone."""
     count, bone = len(pose), footfall.sole.flattest
-    yaw = np.zeros((count, 1))
+    yaw = np.zeros(count)
     if bone is not None:
         quats = rot.decompose(pose[:, bone])[1]
         upright = rot.unit(pose[:, bone, :3, 1])
@@ -100,27 +112,17 @@ def _straighten(footfall: Footfall, pose: Floats, points: Floats) -> Floats:
             toe = upright[middle] * (1, 1, 0) if abs(upright[middle, 2]) < 0.9 else rot.X
             across = rot.unit(rot.cross(rot.Z, toe))
             now = rot.rotate(rot.quat_to_matrix(turned), across)
-            yaw[own, 0] = -np.arctan2(rot.cross(across, now)[:, 2], rot.dot(across, now))
-        yaw = _through_swings(yaw, footfall.stances, eased=np.ones(1))
-    return rot.pivoted(rot.about(rot.Z, yaw[:, 0]), points.mean(axis=1))
+            yaw[own] = -np.arctan2(rot.cross(across, now)[:, 2], rot.dot(across, now))
+        yaw = _through_swings(yaw, footfall.stances)
+    return rot.pivoted(rot.about(rot.Z, yaw), points.mean(axis=1))
 
 
-def _through_swings(values: Floats, stances: tuple[Stance, ...], eased: Floats) -> Floats:
-    """Fills the swings of a correction (samples, n) that is known in stance.
-
-    Where `eased`, it leaves and meets each stance at that stance's own rate, so the foot starts
-    from rest and comes to rest.
-    """
+def _through_swings(values: Floats, stances: tuple[Stance, ...]) -> Floats:
+    """Fills the swings of a correction that is known in stance: it fades out after one, and in before the next."""
     count, values = len(values), values.copy()
     for lift, land in swings(stances, count):
-        since = np.arange(1, land - lift)[:, None]
-        until, fade = land - lift - since, 0.45 * (land - lift)
-        first, last = values[lift % count], values[land % count]
-        leaving, meeting = first - values[(lift - 1) % count], values[(land + 1) % count] - last
-        carried = (
-            leaving * since * np.maximum(1 - since / fade, 0) ** 2
-            - meeting * until * np.maximum(1 - until / fade, 0) ** 2
-        )
-        blend = first + (last - first) * loops.smoothstep(since / (land - lift))
-        values[(lift + since[:, 0]) % count] = blend + eased * carried
+        inside = np.arange(lift + 1, land)
+        share = (inside - lift) / (land - lift)
+        fades = 1 - loops.smoothstep(2 * share), loops.smoothstep(2 * share - 1)
+        values[inside % count] = values[lift % count] * fades[0] + values[land % count] * fades[1]
     return values
