@@ -149,8 +149,9 @@ def soften(distance: Floats, start: Floats, limit: Floats) -> Floats:
     return np.minimum(distance, start) - zone * np.expm1(-np.maximum(distance - start, 0) / zone)
 
 
-def solve(chain: Chain, target: Floats, twist: Floats) -> tuple[Floats, Floats, Floats]:
-    """Reaches for `target` (..., 3), seen from the first joint, turned by `twist` about that line.
+def solve(chain: Chain, target: Floats, turned: Floats) -> tuple[Floats, Floats, Floats]:
+    """Reaches for `target` (..., 3), seen from the first joint. The chain is first `turned` (..., 3, 3)
+    as a whole, which says where its knee points, and then takes the shortest swing to the target.
 
     Returns each bone's rotation (..., bones, 3, 3), the joints with the end (..., bones + 1, 3),
     and the rotation of the chain as a whole (..., 3, 3), which is what a pole follows.
@@ -161,7 +162,7 @@ def solve(chain: Chain, target: Floats, twist: Floats) -> tuple[Floats, Floats, 
     folded = rot.rotate(rot.about(normal, turns), chain.segments).sum(axis=-2)
     # Back onto its old line first, so that the swing depends on the target alone.
     turns = turns + bends(np.stack(np.broadcast_arrays(folded, line), axis=-2), chain.normal)
-    aim = rot.about(rot.unit(target), twist) @ rot.swing(line, target)
+    aim = rot.swing(rot.rotate(turned, line), target) @ turned
     rotations = aim[..., None, :, :] @ rot.about(normal, turns)
     ends = rot.rotate(rotations, chain.segments).cumsum(axis=-2)
     return rotations, np.concatenate([np.zeros_like(ends[..., :1, :]), ends], axis=-2), aim

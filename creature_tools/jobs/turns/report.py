@@ -12,6 +12,7 @@ from ...motion.rotations import Floats
 from ...motion.slide import slide, stretch
 from ...motion.trajectory import GroundPath
 from ...motion.turning.bake import Turned
+from ...storage import listed
 from ..study import Walk
 from ..tables import table
 
@@ -51,6 +52,7 @@ class TurnSet:
     source: str
     frames: tuple[float, float]
     stride: float  # in scene units
+    lean: float  # degrees in a quarter turn; less than was asked where a wide, low body has no room
     clips: list[Clip]
     shortened: list[Shortened]
     warnings: list[str]
@@ -78,7 +80,7 @@ class Report:
 
 
 def _lines(turns: TurnSet) -> list[str]:
-    lines = [f"{turns.source}: frames {turns.frames[0]:g} to {turns.frames[1]:g}, stride {turns.stride:.4g}"]
+    lines = [f"{turns.source}: frames {turns.frames[0]:g} to {turns.frames[1]:g}, stride {turns.stride:.4g}, lean {turns.lean:.2g}°"]
     legs = [foot.leg for foot in turns.clips[0].feet]
     if legs:
         lines.append("Slide before > after, in % of leg length:")
@@ -141,10 +143,10 @@ def measure(
         if old.stances != new.stances
     ]
     first, last = walk.cycle.frames[[0, -1]].round(3).tolist()
-    return TurnSet(walk.action.name, (first, last), gait.stride * walk.scale, clips, shortened, _warnings(walk, clips))
+    return TurnSet(walk.action.name, (first, last), gait.stride * walk.scale, round(float(np.degrees(turned.lean)), 3), clips, shortened, _warnings(walk, clips, turned.crossing))
 
 
-def _warnings(walk: Walk, clips: list[Clip]) -> list[str]:
+def _warnings(walk: Walk, clips: list[Clip], crossing: list[str]) -> list[str]:
     found = [
         f"'{footfall.leg.name}' takes no step in this clip, so it is carried along."
         for footfall in walk.gait.footfalls
@@ -152,6 +154,8 @@ def _warnings(walk: Walk, clips: list[Clip]) -> list[str]:
     ]
     if walk.cycle.closed and walk.cycle.gap > 0.2:
         found.append("The clip's last pose is far from its first. The difference was spread over the cycle.")
+    if crossing:
+        found.append(f"{listed(crossing)} meet a neighbour in the tightest turn, even with short stances. Bake smaller angles.")
     advice = "Allow more crouch, or give a shorter stride."
     for figure, most, verb in (("slide_after", MOST_SLIDE, "slides"), ("stretch", _MOST_STRETCH, "stretches")):
         worst = [(getattr(foot, figure), foot.leg, clip.action) for clip in clips for foot in clip.feet]

@@ -15,12 +15,12 @@ from ..rotations import Floats
 from ..skeleton import Channels, heads
 from ..trajectory import GroundPath
 from .body import Steering, Style, bend_trunk, lean_trunk, lift_tail
-from .clearance import elbow_rooms, make_room
-from .giving import give_way, room_to_lean, samples_to_cut
-from .legs import Stepper
-from .retiming import retime_leg, shortened, source_times
+from .footwork import settle_feet
+from .giving import room_to_lean
+from .legs import Stepper, sprawls
+from .retiming import retime_leg, source_times
 
-_MOST_ROUNDS = 8
+_BRUSH = np.radians(3)
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,8 @@ class Turned:
     footfalls: tuple[Footfall, ...]  # with their stances as baked
     body: Floats  # (clips, samples, 3): how far the body gave way
     rolls: Floats  # (clips, legs): the most that each heel was lifted, in radians
+    lean: float  # in a quarter turn, as far as there was room for it
+    crossing: list[str]  # sprawling legs that still meet a neighbour
 
 
 def bake(
@@ -45,50 +47,51 @@ def bake(
     rates = np.array([path.turn_rates(count) for path in paths])
     steering = Steering(rates, rates / [[path.length] for path in paths], float(np.cos(gait.heading)))
     style = replace(style, lean=min(style.lean, room_to_lean(gait.footfalls, source)))
+    if sum(sprawls(footfall, source) for footfall in gait.footfalls) >= 6:  # head and tail lie between legs
+        style = replace(style, lead=0.4 * style.lead, bend=0.3 * style.bend, tail=0.2 * style.tail)
     shifts, yaws = bend_trunk(creature, source, steering, style)
     trunk = lean_trunk(shifts, yaws, steering, style)
 
-    def stepper(footfall: Footfall, pose: Floats) -> Stepper:
-        bearer = creature.trunk.index(footfall.leg.bearer)
-        hip, home = heads(source[:, footfall.leg.bones[0]]), (shifts[..., bearer], yaws[..., bearer])
-        facing = rot.rotate(rot.about(rot.Z, -gait.heading), rot.X)
-        return Stepper(footfall, pose, hip, trunk[:, :, bearer], home, paths, gait.stride, facing, np.zeros(len(paths)))
-
-    stepping = [number for number, footfall in enumerate(gait.footfalls) if footfall.stances]
-    footfalls, cuts = list(gait.footfalls), dict.fromkeys(stepping, 0)
-    body, steppers, feet, ankles = np.zeros((len(paths), count, 3)), [], [], []
     channels, pose = cycle.channels, source
-    for rounds_left in range(_MOST_ROUNDS if stepping else 0, 0, -1):
-        if any(cuts.values()):
-            channels, pose = _retimed(parts, carriers, cycle.channels, source, gait, footfalls)
-        steppers = [stepper(footfalls[number], pose) for number in stepping]
-        for each, room in zip(steppers, elbow_rooms(steppers), strict=True):
-            each.place_steps(room)
-        make_room(steppers, steering)
-        feet = [(flat, *each.rolled(flat)) for each in steppers for flat in [each.foot_moves()]]
-        ankles = [rot.move(foot[1], each.joints[:, -1]) for each, foot in zip(steppers, feet, strict=True)]
-        body = give_way(steppers, ankles, style.crouch)
-        before = [footfall.stances for footfall in footfalls]
-        for number, each, ankle in zip(stepping, steppers, ankles, strict=True):
-            cuts[number] += samples_to_cut(each, ankle, body) * (rounds_left > 1)
-            footfalls[number] = replace(
-                footfalls[number], stances=shortened(gait.footfalls[number].stances, cuts[number])
+    stepping = [number for number, footfall in enumerate(gait.footfalls) if footfall.stances]
+    footfalls, facing = list(gait.footfalls), rot.rotate(rot.about(rot.Z, -gait.heading), rot.X)
+
+    def steppers_for(timing: list[Footfall]) -> list[Stepper]:
+        nonlocal channels, pose
+        for number, footfall in zip(stepping, timing, strict=True):
+            footfalls[number] = footfall
+        channels, pose = _retimed(parts, carriers, cycle.channels, source, gait, footfalls)
+        bearers = [creature.trunk.index(footfall.leg.bearer) for footfall in timing]
+        return [
+            Stepper(
+                footfall,
+                pose,
+                hip=heads(source[:, footfall.leg.bones[0]]),
+                bearer=trunk[:, :, bearer],
+                home=(shifts[..., bearer], yaws[..., bearer]),
+                paths=paths,
+                stride=gait.stride,
+                facing=facing,
+                ahead=np.zeros(len(paths)),
             )
-        if before == [footfall.stances for footfall in footfalls]:
-            break
+            for footfall, bearer in zip(timing, bearers, strict=True)
+        ]
+
+    steps, body = [], np.zeros((len(paths), count, 3))
+    if stepping:
+        steps, body = settle_feet([footfalls[number] for number in stepping], steppers_for, steering, style.crouch)
 
     moves = np.empty((len(paths), count, len(parts), 4, 4))
     moves[:, :, ROOT] = np.eye(4)
-    moves[:, :, parts.trunk] = trunk
-    moves[:, :, parts.trunk, :3, 3] += body[:, :, None]
+    moves[:, :, parts.trunk] = rot.translation(body)[:, :, None] @ trunk
     lift_tail(creature, source, moves[:, :, parts.trunk])
     for leg, own in zip(creature.legs, parts.legs, strict=True):  # a leg that does not step is carried
         moves[:, :, own.bones.start : own.pole + 1] = moves[:, :, parts.of_trunk(leg.bearer), None]
     rolls = np.zeros((len(paths), len(footfalls)))
-    for number, each, (flat, rolled, roll), ankle in zip(stepping, steppers, feet, ankles, strict=True):
-        own, rolls[:, number] = parts.legs[number], roll.max(axis=1)
-        moves[:, :, own.bones], moves[:, :, own.pole], short = each.solve(ankle, flat, body)
-        moves[:, :, own.foot], moves[:, :, own.toe] = rot.translation(short) @ rolled, rot.translation(short) @ flat
+    for number, step in zip(stepping, steps, strict=True):
+        own, rolls[:, number] = parts.legs[number], step.roll.max(axis=1)
+        moves[:, :, own.bones], moves[:, :, own.pole], short = step.stepper.solve(step.ankle, step.flat, body)
+        moves[:, :, own.foot], moves[:, :, own.toe] = rot.translation(short) @ np.array([step.rolled, step.flat])
 
     looped, back = np.arange(count + 1) % count, rot.inverse(gait.frame)
     along = np.array([path.transforms(np.arange(count + 1) / count) for path in paths])
@@ -101,13 +104,16 @@ def bake(
         tuple(footfalls),
         body,
         rolls,
+        style.lean,
+        [step.stepper.footfall.leg.name for step in steps if step.crossing > _BRUSH],
     )
 
 
 def _retimed(
     parts: Parts, carriers: Carriers, channels: Channels, pose: Floats, gait: Gait, footfalls: list[Footfall]
 ) -> tuple[Channels, Floats]:
-    channels, pose = channels.copy(), pose.copy()
+    if any(old.stances != new.stances for old, new in zip(gait.footfalls, footfalls, strict=True)):
+        channels, pose = channels.copy(), pose.copy()
     for old, new, own in zip(gait.footfalls, footfalls, parts.legs, strict=True):
         if old.stances != new.stances:
             bones = np.flatnonzero((carriers.part >= own.bones.start) & (carriers.part < own.pole))

@@ -133,7 +133,7 @@ def _yaws(creature: Creature, pose: Floats, pivots: Floats, steering: Steering, 
         first = int(np.clip(min(bearers) - tail, 0, spine - 1))
         body[first:] = np.maximum.accumulate(body[first:])
         body[: first + 1] = np.minimum.accumulate(body[first::-1])[::-1]
-        span = max(float(np.ptp(body)), rot.TINY)
+        span = max(2 * float(np.abs(body).max()), rot.TINY)  # half of the bend ahead of the middle, half behind
         curvature = steering.curvature * steering.ahead
         yaws = np.zeros((*curvature.shape, len(trunk)))
         yaws[..., tail : tail + spine] = _limited(curvature * span, style.bend)[..., None] * body / span

@@ -22,6 +22,13 @@ _TRIES = np.linspace(-1, 1, 17)
 _SOFT_ZONE = 0.01  # of leg length, short of the longest stretch
 
 
+def sprawls(footfall: Footfall, pose: Floats) -> bool:
+    """Whether a leg stands out to the side, like a spider's, and not under the body."""
+    joints = footfall.leg.joints(pose)
+    line = (joints[:, -1] - joints[:, 0]).mean(axis=0)
+    return bool(abs(flat(line)) > 1.2 * abs(line[2]))
+
+
 def headroom(footfall: Footfall, pose: Floats) -> float:
     """How far a leg's hip may sink before it, or a knee, comes near the ground."""
     heights = footfall.leg.joints(pose)[..., 2]
@@ -51,6 +58,10 @@ class Stepper:
         return self.footfall.leg.joints(self.pose)
 
     @cached_property
+    def sprawls(self) -> bool:
+        return sprawls(self.footfall, self.pose)
+
+    @cached_property
     def chain(self) -> ik.Chain:
         frames = rot.quat_to_matrix(rot.decompose(self.pose[:, self.footfall.leg.bones[0]])[1])
         return ik.chain_like(np.diff(self.joints, axis=1), frames, rot.cross(rot.Z, self.facing))
@@ -59,11 +70,11 @@ class Stepper:
     def reach(self) -> tuple[Floats, Floats, Floats]:
         """From hip to ankle: the least, the most in comfort, and the most of all."""
         chain, zone = self.chain, _SOFT_ZONE * self.footfall.length
-        least = np.minimum(chain.length, 1.1 * chain.shortest[1])
+        least = np.maximum(np.minimum(chain.length, 1.1 * chain.shortest[1]), 0.7 * chain.length.min())
         most = chain.longest[1]
         if self.footfall.leg.by_rig:  # its own solver may fold it otherwise, so trust what the source shows
             most = np.full_like(most, max(chain.length.max() + zone / 2, most.min() - zone))
-            return np.maximum(least, 0.8 * chain.length.min()), most - zone / 2, most
+            return least, most - zone / 2, most
         return least, np.maximum(chain.length, most - zone), most
 
     def foot_moves(self) -> Floats:
@@ -83,7 +94,7 @@ class Stepper:
         down, (least, comfort, _), length = self.plan.down, self.reach, self.footfall.length
         here = rot.move(self.foot_moves(), self.joints[:, -1])
         legs = (here - self.hips())[:, down]
-        if (rot.norm(legs) <= comfort[down]).all():
+        if ((rot.norm(legs) <= comfort[down]) & (rot.norm(legs) >= least[down])).all():
             return 0
         further = rot.move(lay(self.plan, self.paths, *self.home, self.ahead + 0.02), self.joints[:, -1])
         along = flat(further - here)[:, down] / 0.02
@@ -126,10 +137,13 @@ class Stepper:
         hips, carried = self.hips() + body, self.bearer[..., :3, :3]
         target = self._within_reach(rot.rotate(np.swapaxes(carried, -1, -2), ankle - hips))
 
-        yaw = np.swapaxes(carried, -1, -2) @ foot_moves[..., :3, :3]
-        yaw = np.unwrap(np.arctan2(yaw[..., 1, 0] - yaw[..., 0, 1], yaw[..., 0, 0] + yaw[..., 1, 1]), axis=-1)
-        upright = rot.unit(target)[..., 2]
-        rotations, joints, aim = ik.solve(self.chain, target, _KNEE_FOLLOWS_FOOT * yaw * upright * upright**2)
+        if self.sprawls:  # it swings about the upright, as an oar does
+            yaw = np.angle(flat(target) * flat(self.joints[:, -1] - self.joints[:, 0]).conj())
+        else:
+            foot = np.swapaxes(carried, -1, -2) @ foot_moves[..., :3, :3]
+            yaw = np.arctan2(foot[..., 1, 0] - foot[..., 0, 1], foot[..., 0, 0] + foot[..., 1, 1])
+            yaw = _KNEE_FOLLOWS_FOOT * np.unwrap(yaw, axis=-1)
+        rotations, joints, aim = ik.solve(self.chain, target, rot.about(rot.Z, yaw))
         if self.footfall.leg.by_rig:
             joints[..., -1, :] = target
         joints = hips[:, :, None] + rot.rotate(carried[:, :, None], joints)

@@ -50,9 +50,9 @@ def plant(footfall: Footfall, pose: Floats, stride: float) -> Plan:
         swung = steps[np.arange(lift, land) % count]
         covered = _eased(swung, swung.sum() + offset[land % count] - offset[lift % count]).cumsum()
         offset[inside % count] = offset[lift % count] + (covered - swung.cumsum())[:-1]
-        progress = loops.smoothstep(share)
-        if covered[-1].real > 0.3 * stride * (land - lift) / count:
-            progress = 0.5 * progress + 0.5 * np.clip(covered[:-1].real / covered[-1].real, -0.1, 1.1)
+        # At an even pace round the turn: a foot that lingered would be left far behind by the body.
+        pace = _easing(land - lift, _EASE / 1.5).cumsum()
+        progress = pace[:-1] / pace[-1]
         reached = stance.middle + progress * (land + following.steps / 2 - stance.middle)
         phase[inside % count], airborne[inside % count] = reached / count - inside // count, np.sin(np.pi * share)
 
@@ -61,11 +61,15 @@ def plant(footfall: Footfall, pose: Floats, stride: float) -> Plan:
     return Plan(phase, rot.translation(shift) @ straighten, down, airborne**2)
 
 
+def _easing(steps: int, ramp: float) -> Floats:
+    """A speed for each step of a swing, which rises to 1 over the share `ramp` of it, and falls likewise."""
+    share = (np.arange(steps) + 0.5) / steps
+    return loops.smoothstep(np.minimum(share, 1 - share) / ramp)
+
+
 def _eased(steps: Floats, total: complex) -> Floats:
     """The source's `steps` through a swing, but from rest and to rest, and adding up to `total`."""
-    share = (np.arange(len(steps)) + 0.5) / len(steps)
-    steps = steps * loops.smoothstep(np.minimum(share, 1 - share) / _EASE)
-    middle = np.sin(np.pi * share) ** 2
+    steps, middle = steps * _easing(len(steps), _EASE), _easing(len(steps), 0.5)
     return steps + (total - steps.sum()) * middle / middle.sum()
 
 
