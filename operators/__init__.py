@@ -1,9 +1,27 @@
-"""Buttons: each gathers settings, calls one job and shows its report."""
+"""Buttons: each gathers settings, calls one job and shows its report.
+
+Modules here and in `panels` import whatever needs numpy inside their functions, so that Blender starts quickly.
+"""
+
+import bpy
+
+from . import presets, tools, turns, watching
+
+# Each has CLASSES. A new tool adds its module here.
+MODULES = (presets, turns)
 
 
 def register() -> None:
-    pass
+    tools.register()
+    for module in MODULES:
+        for each in module.CLASSES:
+            bpy.utils.register_class(each)
+    watching.register()
 
 
 def unregister() -> None:
-    pass
+    watching.unregister()
+    for module in reversed(MODULES):
+        for each in reversed(module.CLASSES):
+            bpy.utils.unregister_class(each)
+    tools.unregister()

@@ -1,9 +1,20 @@
 """Drawing only: the side panel, overlays and preferences."""
 
+import bpy
+
+from . import presets, turns
+
+# Each has CLASSES, and the tab shows them in this order. A new tool adds its module here.
+MODULES = (presets, turns)
+
 
 def register() -> None:
-    pass
+    for module in MODULES:
+        for each in module.CLASSES:
+            bpy.utils.register_class(each)
 
 
 def unregister() -> None:
-    pass
+    for module in reversed(MODULES):
+        for each in reversed(module.CLASSES):
+            bpy.utils.unregister_class(each)

@@ -13,11 +13,9 @@ from ..motion import rotations as rot
 from ..motion.anatomy.description import Anatomy
 from ..scene import annotations, lookup
 from .job import Job, Steps, finish
-from .settings import Checked, setting
+from .settings import ANATOMY_HELP, Checked, setting
 from .study import Study, Walk
 from .tables import table
-
-ANATOMY_HELP = "A file that describes the creature, in place of what is stored or found"
 
 
 @dataclass(frozen=True)

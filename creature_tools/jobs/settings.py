@@ -12,6 +12,8 @@ from ..errors import CreatureError
 Kind = Literal["bool", "number", "numbers", "text", "texts", "choice", "file_in", "file_out"]
 Unit = Literal["", "degrees", "percent", "length", "frames"]
 
+ANATOMY_HELP = "A file that describes the creature, in place of what is stored or found"
+
 
 @dataclass(frozen=True)
 class Setting:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from ...motion.turning.body import Style
-from ..inspect import ANATOMY_HELP
-from ..settings import Checked, setting
+from ..settings import ANATOMY_HELP, Checked, setting
+
+if TYPE_CHECKING:
+    from ...motion.turning.body import Style
 
 
 def _angle(default: float, most: float, help: str) -> float:
@@ -64,6 +66,8 @@ class Settings(Checked):
     preview: str = setting("", "file_out", "Render the clips side by side to this file", choices=(".gif",))
 
     def style(self) -> Style:
+        from ...motion.turning.body import Style  # the extension reads these settings before it needs numpy
+
         return Style(*map(math.radians, (self.lead, self.bend, self.tail, self.lean)), self.crouch / 100)
 
     def turns(self) -> dict[str, float]:

@@ -1,0 +1,66 @@
+"""The armature and the clip that the panels are about."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import bpy
+
+from ..creature_tools.errors import CreatureError
+
+PICKED = "creature_picked"  # a pointer on the armature
+_GAITS = (("walk", "walking", "walkcycle"), ("trot", "run", "running", "gallop", "crawl", "move"))
+
+
+def active_rig(context: Any) -> bpy.types.Object | None:
+    """The active armature, or the one that the active object is skinned to or hangs from. Cheap enough to draw."""
+    each = context.view_layer.objects.active
+    while each and each.type != "ARMATURE":
+        skins = (modifier.object for modifier in each.modifiers if modifier.type == "ARMATURE" and modifier.object)
+        each = next(skins, each.parent)
+    return each
+
+
+def rig_in_hand(context: Any, name: str = "") -> bpy.types.Object:
+    """The armature called `name`, or the active one, or else the one that a command would pick."""
+    from ..creature_tools.scene import lookup
+
+    if rig := None if name else active_rig(context):
+        return rig
+    try:
+        return lookup.find_rig(name)
+    except CreatureError as error:
+        raise CreatureError(str(error).replace("Name one with --armature", "Select one")) from None
+
+
+def source_clips(rig: bpy.types.Object) -> list[bpy.types.Action]:
+    """The clips of `rig`, less what was baked from them."""
+    from ..creature_tools.scene import lookup
+    from ..creature_tools.scene.clips import recipes
+
+    return [clip for clip in lookup.clips_of(rig) if not recipes.recipe_of(clip)]
+
+
+def picked_clip(rig: bpy.types.Object, clips: list[bpy.types.Action] | None = None) -> bpy.types.Action | None:
+    """The one that the artist picked, or else the likely walk."""
+    clips = source_clips(rig) if clips is None else clips
+    if (picked := rig.get(PICKED)) in clips:
+        return picked
+    playing = rig.animation_data.action if rig.animation_data else None
+
+    def rank(clip: bpy.types.Action) -> tuple[Any, ...]:
+        words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", clip.name)}
+        gaits = [words.isdisjoint(each) for each in _GAITS]
+        return *gaits, all(gaits) and clip != playing, len(clip.name)
+
+    return min(clips, key=rank, default=None)
+
+
+def clip_in_hand(rig: bpy.types.Object, name: str = "") -> bpy.types.Action:
+    from ..creature_tools.scene import lookup
+
+    clip = lookup.find_action(rig, name) if name else picked_clip(rig)
+    if clip is None:
+        raise CreatureError(f"'{rig.name}' has no clips: no action keys its bones. Animate it, or import a clip.")
+    return clip

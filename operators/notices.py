@@ -1,0 +1,28 @@
+"""What each panel has to say: the last result or error, and the progress of running work."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    failed: bool = False
+    rig: str = ""  # it is shown only with this armature, if any is named
+
+
+# By topic: the name that a panel shares with its buttons.
+latest: dict[str, Notice] = {}
+progress: dict[str, float] = {}
+
+
+def without_flags(message: str) -> str:
+    """Jobs name a command's flags in brackets, which mean nothing in a panel."""
+    return re.sub(r" \(--[a-z-]+\)", "", message)
+
+
+def clear() -> None:
+    latest.clear()
+    progress.clear()
