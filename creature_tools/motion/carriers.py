@@ -90,10 +90,11 @@ def find_carriers(parts: Parts, pose: Floats) -> Carriers:
             part[skeleton.parents[bone]] = part[bone]
 
     differs = part != np.where(skeleton.parents < 0, -1, part[skeleton.parents])
-    differs |= skeleton.hinged | (mechanism.driven & mechanism.control)
+    differs |= skeleton.hinged
     if mechanism.driven.any():
+        differs |= [(part[list(inputs)] != part[bone]).any() for bone, inputs in enumerate(mechanism.inputs)]
         differs[reachable(mechanism.inputs, list(named))] = True
-        differs[_after_leg_ik(creature)] = False
+        differs[_riders(parts, part)] = False
     return Carriers(part, np.flatnonzero(differs & mechanism.control))
 
 
@@ -106,8 +107,9 @@ def _named_bones(parts: Parts) -> dict[int, int]:
     return named
 
 
-def _after_leg_ik(creature: Creature) -> list[int]:
-    """Controls that ride on a leg which the rig solves. They keep their keys, as tweaks on top of it."""
+def _riders(parts: Parts, part: Ints) -> list[int]:
+    """Controls that ride on a leg which the rig solves, or on its foot's control. They keep their keys, as tweaks."""
+    creature = parts.creature
     mechanism = creature.mechanism
     outputs: list[list[int]] = [[] for _ in mechanism.inputs]
     for bone, inputs in enumerate(mechanism.inputs):
@@ -115,7 +117,12 @@ def _after_leg_ik(creature: Creature) -> list[int]:
             outputs[each].append(bone)
     behind_legs = reachable(mechanism.inputs, [bone for leg in creature.legs for bone in leg.bones])
     behind_trunk = set(reachable(mechanism.inputs, creature.trunk))
-    return reachable(outputs, [bone for bone in behind_legs if mechanism.in_ik[bone] and bone not in behind_trunk])
+    solved = [bone for bone in behind_legs if mechanism.in_ik[bone] and bone not in behind_trunk]
+    feet = [own.foot for leg, own in zip(creature.legs, parts.legs, strict=True) if leg.by_rig]
+    foot_controls = np.flatnonzero(np.isin(part, feet) & mechanism.control)
+    on_feet = reachable(outputs, [bone for control in foot_controls for bone in outputs[control]])
+    on_feet = [bone for bone in on_feet if part[bone] in feet or part[bone] - 1 in feet]
+    return reachable(outputs, solved) + on_feet
 
 
 def _part_of_other(parts: Parts, pose: Floats, bone: int, moves: set[int], above: int, on_ground: bool) -> int:
@@ -138,11 +145,14 @@ def _part_of_other(parts: Parts, pose: Floats, bone: int, moves: set[int], above
     leg, own = own_legs[0]
     if above == own.foot and not creature.mechanism.in_ik[bone]:
         return own.foot
-    twins = [(_apart(creature, pose, bone, each), own.bones.start + i) for i, each in enumerate(leg.bones)]
     solved = creature.mechanism.in_ik[reachable(creature.mechanism.inputs, leg.bones)].any()
     if _strays(pose, bone, leg) < 1 and (solved or min(moves) >= own.foot):
         return own.foot
-    return own.pole if solved and creature.mechanism.control[bone] else min(twins)[1]
+    if not creature.mechanism.control[bone]:
+        return above
+    if solved:
+        return own.pole
+    return own.bones.start + int(np.argmin([_apart(creature, pose, bone, each) for each in leg.bones]))
 
 
 def _strays(pose: Floats, bone: int, leg: LegBones, by_distance: bool = False) -> float:

@@ -141,25 +141,20 @@ def _split(seen: Evidence, chain: list[int], ground: float) -> Limb:
     floor = max(ground, height[:-1].min() - 0.15 * (height.max() - ground)) if len(chain) > 3 else ground
     height = (height - floor) / max(height.max() - floor, rot.TINY)
 
-    detached = [i for i in range(1, len(chain)) if chain[i - 1] not in _ancestors(skeleton, chain[i])]
-    ankle = detached[-1] if detached and height[detached[-1]] < 0.35 else len(chain)
+    detached = [i for i in range(1, len(chain)) if chain[i] in seen.tree.loose_feet]
+    ankle = detached[0] if detached and height[detached[0]] < 0.35 else len(chain)
     if ankle == len(chain):
         if skeleton.reach[chain[-1]] == 0 and len(chain) > 1:
             ankle -= 1
         while ankle > 2 and height[ankle - 1] < (0.42 if slope[ankle - 1] < 0.8 else 0.24):
             ankle -= 1
+        while ankle < len(chain) - 1 and rot.angle_between(segments[ankle - 1], segments[ankle]) < 0.01:
+            ankle += 1  # the lower half of a bone that is split for twisting
 
     hip = 0
     while ankle - hip > 2 and _is_girdle(seen, chain[hip:ankle], segments[hip:ankle]):
         hip += 1
     return Limb(chain[hip:ankle], chain[ankle:])
-
-
-def _ancestors(skeleton: Skeleton, bone: int) -> list[int]:
-    found = []
-    while (bone := int(skeleton.parents[bone])) >= 0:
-        found.append(bone)
-    return found
 
 
 def _is_girdle(seen: Evidence, chain: list[int], segments: Floats) -> bool:

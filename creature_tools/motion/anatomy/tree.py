@@ -20,6 +20,7 @@ class BodyTree:
     parents: Ints  # -1 for the top, and for bones that are no part of the body
     member: Bools
     top: int
+    loose_feet: frozenset[int]  # those that hang from a root, and that we have put on their legs
 
     @cached_property
     def children(self) -> list[list[int]]:
@@ -82,9 +83,9 @@ def body_tree(skeleton: Skeleton, up: Floats) -> BodyTree:
             if not skeleton.skinned[piece].any():
                 member[piece], parents[piece] = False, -1
     loose = [piece for piece in loose if member[piece[0]]]
-    for piece in sorted(loose, key=lambda piece: -height[piece[0]]):
-        _attach(skeleton, parents, piece, top, height, size)
-    return BodyTree(parents, member, top)
+    loose.sort(key=lambda piece: -height[piece[0]])
+    feet = frozenset(piece[0] for piece in loose if _attach(skeleton, parents, piece, top, height, size))
+    return BodyTree(parents, member, top, feet)
 
 
 def _path(parents: Ints, bone: int) -> list[int]:
@@ -110,8 +111,8 @@ def _member_parents(skeleton: Skeleton, member: Bools, size: float) -> Ints:
     return parents
 
 
-def _attach(skeleton: Skeleton, parents: Ints, piece: list[int], top: int, height: Floats, size: float) -> None:
-    """Hangs a piece on the limb that ends where it starts, else (if it hangs nowhere) on the nearest bone."""
+def _attach(skeleton: Skeleton, parents: Ints, piece: list[int], top: int, height: Floats, size: float) -> bool:
+    """Hangs a foot on the limb that ends where it starts, and says so. Other pieces get the nearest bone if they lack one."""
     children = children_of(parents)
     own = set(piece)
     others = np.array([bone for bone in reachable(children, [top]) if bone not in own])
@@ -124,5 +125,7 @@ def _attach(skeleton: Skeleton, parents: Ints, piece: list[int], top: int, heigh
     to_end = np.where(from_above & ends_here, to_tail, np.inf)
     if to_end.min() < 0.04 * size and height[piece[0]] < np.median(height[others]):
         parents[piece[0]] = others[np.argmin(to_end)]
-    elif parents[piece[0]] < 0:
+        return True
+    if parents[piece[0]] < 0:
         parents[piece[0]] = others[np.argmin(np.minimum(to_head, to_tail + 1e-3 * size))]
+    return False

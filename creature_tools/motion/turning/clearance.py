@@ -90,7 +90,7 @@ def fan_out(steppers: list[Stepper]) -> Floats:
     for leg, line, steady, swinging in zip(legs, now, spread, dodge, strict=True):
         shift = line.mean(axis=1, keepdims=True) * (np.exp(1j * steady) - 1)
         leg.home, leg.nudge = (leg.home[0] + shift, leg.home[1]), (line + shift) * (np.exp(1j * swinging) - 1)
-    lack = np.maximum(0.5 * room - gaps(turned + spread + dodge), 0).max(axis=(1, 2))
+    lack = np.maximum(0.25 * room - gaps(turned + spread + dodge), 0).max(axis=(1, 2))
     crossing[fan] = np.maximum(lack[1:], lack[:-1])
     return crossing
 

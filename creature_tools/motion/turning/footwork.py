@@ -39,8 +39,9 @@ def settle_feet(
 ) -> tuple[list[Step], Floats]:
     """Each leg's steps, and the body's offset. `steppers_for` makes new steppers with the stances that it is given."""
     cuts, current = [0] * len(footfalls), footfalls
+    count = steering.rate.shape[1]
     # Radians that a planted foot goes round the body in one sample.
-    sweep = max(float(np.abs(steering.rate).max()), 1.0) / steering.rate.shape[1]
+    sweep = max(float(np.abs(steering.rate).max()), 1.0) / count
     rounds = itertools.count(1)
     while True:
         steppers = steppers_for(current)
@@ -51,7 +52,7 @@ def settle_feet(
         steps = [_step(stepper, crossing) for stepper, crossing in zip(steppers, crossings.tolist(), strict=True)]
         body = give_way(steppers, [step.ankle for step in steps], crouch)
         cuts = [
-            cut + max(samples_to_cut(step.stepper, step.ankle, body), math.ceil(step.crossing / (3 * sweep)))
+            cut + max(samples_to_cut(step.stepper, step.ankle, body), math.ceil(min(step.crossing / (3 * sweep), count / 24)))
             for cut, step in zip(cuts, steps, strict=True)
         ]
         shorter = [replace(each, stances=shortened(each.stances, cut)) for each, cut in zip(footfalls, cuts, strict=True)]

@@ -19,7 +19,7 @@ from .sampling import Sampled
 from .writing import Sheet, bone_sheet, write_actions
 
 _MOST_PASSES = 9
-_SETTLED = 3e-4  # in radians, or in `size`s
+_SETTLED = 2e-3  # in radians, or in `size`s
 
 
 @dataclass(frozen=True)
