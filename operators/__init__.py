@@ -5,10 +5,10 @@ Modules here and in `panels` import whatever needs numpy inside their functions,
 
 import bpy
 
-from . import presets, tools, turns, watching
+from . import anatomy, clips, presets, sample, tools, turns, watching
 
 # Each has CLASSES. A new tool adds its module here.
-MODULES = (presets, turns)
+MODULES = (presets, sample, anatomy, clips, turns)
 
 
 def register() -> None:

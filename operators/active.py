@@ -36,10 +36,11 @@ def rig_in_hand(context: Any, name: str = "") -> bpy.types.Object:
 
 def source_clips(rig: bpy.types.Object) -> list[bpy.types.Action]:
     """The clips of `rig`, less what was baked from them."""
+    from ..creature_tools.jobs.turns.status import LAYER
     from ..creature_tools.scene import lookup
     from ..creature_tools.scene.clips import recipes
 
-    return [clip for clip in lookup.clips_of(rig) if not recipes.recipe_of(clip)]
+    return [clip for clip in lookup.clips_of(rig) if not recipes.recipe_of(clip) and LAYER not in clip]
 
 
 def picked_clip(rig: bpy.types.Object, clips: list[bpy.types.Action] | None = None) -> bpy.types.Action | None:

@@ -56,15 +56,35 @@ class Button(bpy.types.Operator):
         if not isinstance(error, CreatureError):
             traceback.print_exception(error)
             text = f"A fault in Creature Tools: {error!r}. Please report it, with the console's output."
-        self._post(context, text, failed=True)
+        self._post(context, text, failed=True, retry=self._replacing() if "--replace" in str(error) else None)
         # An error is a pop-up after a click, and the exception that a script needs.
         self.report({"WARNING" if self.options.is_invoke else "ERROR"}, text)
         return {"CANCELLED"}
 
-    def _post(self, context: Any, text: str, failed: bool) -> None:
+    def _replacing(self) -> tuple[str, dict[str, Any]]:
+        properties: Any = self.properties
+        names = (each.identifier for each in properties.bl_rna.properties if not each.is_readonly)
+        given = {name: getattr(properties, name) for name in names if properties.is_property_set(name)}
+        return type(self).bl_idname, given | {"replace": True}
+
+    def _post(self, context: Any, text: str, failed: bool, retry: Any = None) -> None:
         rig = active_rig(context)
-        notices.latest[self.topic] = notices.Notice(text, failed, rig.name if rig else "")
+        notices.latest[self.topic] = notices.Notice(text, failed, rig.name if rig else "", retry)
         watching.changed()
+
+
+class DialogButton(Button):
+    """Asks for its properties first, which `fill` starts off."""
+
+    def fill(self, context: Any) -> None:
+        pass
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        try:
+            self.fill(context)
+        except Exception as error:
+            return self.fail(context, error)
+        return context.window_manager.invoke_props_dialog(self)
 
 
 class LongButton(Button):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -11,6 +12,7 @@ class Notice:
     text: str
     failed: bool = False
     rig: str = ""  # it is shown only with this armature, if any is named
+    retry: tuple[str, dict[str, Any]] | None = None  # the call that would replace the artist's work, if allowed
 
 
 # By topic: the name that a panel shares with its buttons.

@@ -1,15 +1,49 @@
 """The buttons of the Turns panel."""
 
+from dataclasses import replace
 from typing import Any
 
 import bpy
 
+from ..creature_tools.jobs.job import Steps
 from ..creature_tools.jobs.turns.settings import Settings
-from .active import clip_in_hand
-from .base import JobButton
+from .active import clip_in_hand, rig_in_hand
+from .anatomy import enter_pose_mode
+from .base import Button, JobButton, LongButton
+from .clips import action_property
 from .tools import Tool
+from .watching import Watched
 
 TURNS = Tool("turns", Settings, not_stored=("action", "replace", "anatomy"))
+
+
+def _showing() -> Any:
+    from ..creature_tools.jobs.turns import showing
+
+    return showing
+
+
+def _baked_sets(rig: bpy.types.Object) -> Any:
+    from ..creature_tools.jobs.turns.status import baked_sets
+
+    return baked_sets(rig)
+
+
+BAKED = Watched(_baked_sets)
+
+
+def _bake(rig: bpy.types.Object, settings: Settings) -> Steps[Any]:
+    with _showing().set_aside(rig):
+        return (yield from TURNS.job.steps(rig, settings))
+
+
+def _run_timeline(context: Any, running: bool) -> None:
+    if bpy.app.background or not context.screen or context.screen.is_animation_playing == running:
+        return
+    if running:
+        bpy.ops.screen.animation_play()
+    else:
+        bpy.ops.screen.animation_cancel(restore_frame=False)
 
 
 class CREATURE_OT_turns(JobButton):
@@ -21,5 +55,68 @@ class CREATURE_OT_turns(JobButton):
     def implied(self, rig: bpy.types.Object) -> dict[str, Any]:
         return {"action": clip_in_hand(rig).name}
 
+    def run(self, rig: bpy.types.Object, settings: Any) -> Steps[Any]:
+        return _bake(rig, settings)
 
-CLASSES = (CREATURE_OT_turns,)
+
+class CREATURE_OT_turns_again(LongButton):
+    """Bake this set again, with the settings that it was baked with"""
+
+    bl_idname, bl_label = "creature.turns_again", "Bake Again"
+    topic = "turns"
+    action: action_property("The set's source; if empty, the clip that is picked")
+    replace: bpy.props.BoolProperty(name="Replace", description=TURNS.settings["replace"].help, options={"SKIP_SAVE"})
+
+    def steps(self, context: Any) -> Steps[str]:
+        from ..creature_tools.jobs.turns.status import settings_again
+
+        rig = rig_in_hand(context)
+        settings = replace(settings_again(clip_in_hand(rig, self.action)), replace=self.replace)
+        return (yield from _bake(rig, settings)).summary()
+
+
+class CREATURE_OT_play(Button):
+    bl_idname, bl_label = "creature.play", "Play Turn"
+    topic = "playback"
+    action: action_property("A baked clip")
+
+    @classmethod
+    def description(cls, context: Any, properties: Any) -> str:
+        return f"Loop {properties.action or 'a baked clip'} around its circle"
+
+    def act(self, context: Any) -> str:
+        rig = rig_in_hand(context)
+        _showing().play(rig, clip_in_hand(rig, self.action))
+        _run_timeline(context, True)
+        return ""
+
+
+class CREATURE_OT_polish(Button):
+    """Key your own changes on a layer over this clip. The layer survives the next bake"""
+
+    bl_idname, bl_label = "creature.polish", "Polish"
+    topic = "playback"
+    action: action_property("A baked clip")
+
+    def act(self, context: Any) -> str:
+        rig = rig_in_hand(context)
+        _showing().polish(rig, clip_in_hand(rig, self.action))
+        _run_timeline(context, False)
+        if rig.visible_get():
+            enter_pose_mode(context, rig)
+        return ""
+
+
+class CREATURE_OT_stop(Button):
+    """Put back the action, the tracks, the pose and the timeline that were there before"""
+
+    bl_idname, bl_label = "creature.stop", "Stop"
+    topic = "playback"
+
+    def act(self, context: Any) -> str:
+        _run_timeline(context, False)
+        _showing().stop()
+        return ""
+
+
+CLASSES = (CREATURE_OT_turns, CREATURE_OT_turns_again, CREATURE_OT_play, CREATURE_OT_polish, CREATURE_OT_stop)

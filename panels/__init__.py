@@ -2,19 +2,21 @@
 
 import bpy
 
-from . import presets, turns
+from . import clips, creature, legs, overlay, preferences, presets, turns
 
 # Each has CLASSES, and the tab shows them in this order. A new tool adds its module here.
-MODULES = (presets, turns)
+MODULES = (preferences, presets, clips, creature, legs, turns)
 
 
 def register() -> None:
     for module in MODULES:
         for each in module.CLASSES:
             bpy.utils.register_class(each)
+    overlay.register()
 
 
 def unregister() -> None:
+    overlay.unregister()
     for module in reversed(MODULES):
         for each in reversed(module.CLASSES):
             bpy.utils.unregister_class(each)

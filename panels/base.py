@@ -34,9 +34,9 @@ class RigPanel(SidePanel):
         raise NotImplementedError
 
 
-def labelled(layout: Any, label: str) -> Any:
+def labelled(layout: Any, label: str, share: float = 0.4) -> Any:
     """A row beside a label, in line with the properties."""
-    split = layout.split(factor=0.4)
+    split = layout.split(factor=share)
     left = split.row()
     left.alignment = "RIGHT"
     left.label(text=label)
@@ -47,6 +47,12 @@ def draw_settings(layout: Any, tool: Tool, rig: bpy.types.Object, names: Iterabl
     column = layout.column(align=True)
     for name in names:
         column.prop(tool.stored(rig), name)
+
+
+def draw_button(layout: Any, operator: str, values: dict[str, Any], **looks: Any) -> None:
+    button = layout.operator(operator, **looks)
+    for name, value in values.items():
+        setattr(button, name, value)
 
 
 def draw_main_button(layout: Any, topic: str, operator: str, text: str, icon: str = "NONE") -> None:
@@ -65,6 +71,8 @@ def draw_notice(layout: Any, topic: str) -> None:
     if notice and notice.text and notice.rig == (rig.name if rig else "") and topic not in notices.progress:
         if notice.failed:
             draw_error(layout, notice.text)
+            if notice.retry:
+                draw_button(layout, notice.retry[0], notice.retry[1], text="Replace", icon="TRASH")
         else:
             draw_text(layout, notice.text, "CHECKMARK")
 

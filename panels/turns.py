@@ -4,8 +4,10 @@ from typing import Any
 
 import bpy
 
-from ..operators.turns import TURNS
-from .base import RigPanel, draw_main_button, draw_settings
+from ..creature_tools.scene.clips import playback
+from ..operators.turns import BAKED, TURNS
+from .base import RigPanel, draw_button, draw_error, draw_main_button, draw_notice, draw_settings, draw_text
+from .clips import draw_clip_picker
 from .presets import draw_presets
 
 _MAIN = ("lead", "bend", "lean")
@@ -15,9 +17,55 @@ class CREATURE_PT_turns(RigPanel):
     bl_label = "Turns"
 
     def draw_rig(self, context: Any, layout: Any, rig: bpy.types.Object) -> None:
+        draw_clip_picker(layout, rig)
         draw_presets(layout, TURNS, rig)
         draw_settings(layout, TURNS, rig, _MAIN)
         draw_main_button(layout, "turns", "creature.turns", "Bake")
+        clip = playback.playing(rig)
+        for baked in BAKED.get(rig) or ():
+            _draw_set(layout.box(), baked, clip.name if clip else "", playback.is_editing(rig))
+        draw_error(layout, BAKED.error(rig))
+        draw_notice(layout, "playback")
+        if playback.is_editing(rig):
+            draw_text(layout, f"Pose and insert keys. They go into {rig.animation_data.action.name}.", "INFO")
+        if playback.is_on(rig) or playback.is_on(context.scene):
+            layout.operator("creature.stop", text="Done" if playback.is_editing(rig) else "Stop", icon="SNAP_FACE")
+
+
+def _draw_set(layout: Any, baked: Any, playing: str, polishing: bool) -> None:
+    column = layout.column(align=True)
+    heading = column.row()
+    heading.label(text=baked.source or "Source deleted", translate=False)
+    if baked.clips[0].slide:
+        right = heading.row()
+        right.alignment, right.active = "RIGHT", False
+        right.label(text="Foot slide")
+    for clip in baked.clips:
+        _draw_clip(column, clip, clip.action == playing, polishing)
+    for clip in baked.clips:
+        # With none playing, the sharpest turn tells the most.
+        if clip.gave_way and clip.action == (playing or baked.clips[-1].action):
+            draw_text(layout, f"{clip.suffix[1:]} gave way: {', '.join(clip.gave_way)}")
+    for remark in baked.remarks:
+        draw_text(layout, remark)
+    for warning in baked.warnings:
+        draw_text(layout, warning, "ERROR")
+    if baked.stale:
+        draw_text(layout, f"{baked.stale}.", "FILE_REFRESH")
+        draw_button(layout, "creature.turns_again", {"action": baked.source})
+
+
+def _draw_clip(layout: Any, clip: Any, is_shown: bool, polishing: bool) -> None:
+    which, row = {"action": clip.action}, layout.row(align=True)
+    split = row.split(factor=0.5, align=True)
+    name = ("Straight" if clip.suffix == "_0" else clip.suffix[1:]) + "*" * clip.edited
+    icon = "FILE_REFRESH" if clip.stale else "PLAY"
+    draw_button(split, "creature.play", which, text=name, icon=icon, depress=is_shown and not polishing)
+    figures = split.row(align=True)
+    figures.alignment = "RIGHT"
+    figures.label(text="{:.0f} → {:.1f}% ".format(*clip.slide) if clip.slide else "")
+    icon = "KEYFRAME_HLT" if clip.polished else "GREASEPENCIL"
+    draw_button(row, "creature.polish", which, text="", icon=icon, depress=is_shown and polishing)
 
 
 class CREATURE_PT_turns_more(RigPanel):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import Any
 
 import bpy
@@ -78,3 +79,10 @@ def selected_bones(rig: bpy.types.Object) -> list[str]:
         return [bone.name for bone in armature.edit_bones if bone.select]
     bones: Any = rig.pose.bones
     return [bone.name for bone in bones if (bone if bpy.app.version >= (5, 0) else bone.bone).select]
+
+
+def select_bones(rig: bpy.types.Object, names: Collection[str]) -> None:
+    """Selects these alone, outside Edit Mode."""
+    bones: Any = rig.pose.bones
+    for bone in bones:
+        (bone if bpy.app.version >= (5, 0) else bone.bone).select = bone.name in names

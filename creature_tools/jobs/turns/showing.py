@@ -1,0 +1,150 @@
+"""Plays a baked clip around its circle, and opens the animator's layer over it."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+from collections.abc import Iterator
+
+import bpy
+import numpy as np
+
+from ...errors import CreatureError
+from ...motion import rotations as rot
+from ...motion.rotations import Floats
+from ...motion.steering import steer
+from ...scene import compat, lookup
+from ...scene.clips import belongings, playback, recipes
+from ...scene.clips.playback import Layer
+from ...scene.clips.reading import SLOTS, Reading
+from ...scene.clips.writing import bone_sheet, write_actions
+from ...scene.mechanisms import read_mechanism
+from ...scene.rigs import armature_of, read_skeleton
+from ..study import Study, with_stride
+from .paths import routes_of
+from .status import LAYER, polish_of, recipe_settings
+
+
+def play(rig: bpy.types.Object, clip: bpy.types.Action) -> None:
+    recipe = _checked_recipe(rig, clip)
+    laps = _laps_layer(rig, clip, recipe)
+    stop()
+    laps.action.name, laps.action[playback.SCRATCH], laps.action[LAYER] = "Creature laps", True, True
+    count = recipe.result["laps"]
+    layers = _layers(rig, clip, count)
+    if layer := polish_of(clip):
+        layers.append(Layer(rig, layer, layers[0].frames, count, "COMBINE"))
+    playback.show(rig, clip, [*layers, laps])
+
+
+def polish(rig: bpy.types.Object, clip: bpy.types.Action) -> bpy.types.Action:
+    """Shows one cycle, with new keys going into the clip's polish layer, which is returned."""
+    _checked_recipe(rig, clip)
+    stop()
+    layer = polish_of(clip) or bpy.data.actions.new(f"{clip.name}_polish")
+    clip[recipes.POLISH], layer[LAYER] = layer, True
+    if not compat.all_curves(layer):
+        compat.curve_holder(layer, rig)
+    layers = _layers(rig, clip, 1)
+    playback.show(rig, clip, layers, Layer(rig, layer, layers[0].frames, blend="COMBINE"))
+    return layer
+
+
+def stop() -> None:
+    """Also drops a polish layer that never got a key."""
+    shown = {clip for each in bpy.data.objects if (clip := playback.playing(each))}
+    playback.stop()
+    for clip in shown:
+        if (layer := polish_of(clip)) and not compat.all_curves(layer):
+            del clip[recipes.POLISH]
+            bpy.data.actions.remove(layer)
+
+
+@contextlib.contextmanager
+def set_aside(rig: bpy.types.Object) -> Iterator[None]:
+    """The rig as the artist left it. Afterwards the clip of the same name is shown again, at the same frame."""
+    clip, scene = playback.playing(rig), bpy.context.scene
+    if clip is None:
+        yield
+        return
+    lookup.require_editable(rig)
+    name, frame, show = clip.name, scene.frame_current, polish if playback.is_editing(rig) else play
+    stop()
+    try:
+        yield
+    finally:
+        if (clip := bpy.data.actions.get(name)) and recipes.recipe_of(clip):
+            show(rig, clip)
+            scene.frame_set(frame)
+
+
+def _checked_recipe(rig: bpy.types.Object, clip: bpy.types.Action) -> recipes.Recipe:
+    lookup.require_editable(rig)
+    recipe = recipes.recipe_of(clip)
+    if not recipe or "lap" not in recipe.result or clip.library:
+        raise CreatureError(f"'{clip.name}' is not a turn that was baked in this file. Bake a set, and pick one of it.")
+    if armature_of(rig).pose_position == "REST":
+        raise CreatureError(f"'{rig.name}' is held in its rest position. Choose Pose Position in its Armature tab.")
+    return recipe
+
+
+def _frames(clip: bpy.types.Action) -> tuple[float, float]:
+    start, end = clip.frame_range
+    return start, max(end, start + 1)
+
+
+def _layers(rig: bpy.types.Object, clip: bpy.types.Action, laps: int) -> list[Layer]:
+    shapes = [(keys, action) for keys, action in belongings.shape_actions(rig, clip) if not keys.library]
+    return [Layer(owner, action, _frames(clip), laps) for owner, action in [(rig, clip), *shapes]]
+
+
+def _laps_layer(rig: bpy.types.Object, clip: bpy.types.Action, recipe: recipes.Recipe) -> Layer:
+    """Keys for the bones that carry the rest, on every frame of every lap."""
+    skeleton, reading, (start, end) = read_skeleton(rig), Reading(rig, clip), _frames(clip)
+    frames = np.arange(math.floor(start), math.ceil(start + (end - start) * recipe.result["laps"]) + 1, dtype=float)
+    cycles = np.maximum(frames - start, 0) / (end - start)
+    laps = np.floor(cycles + 1e-6)
+    phase = np.maximum(cycles - laps, 0)
+    table = _polished(reading, start + phase * (end - start))
+    lap = np.array(recipe.result["lap"])
+    carry = np.array([np.linalg.matrix_power(lap, int(each)) for each in laps])
+    if recipe.settings.get("in_place"):
+        carry = carry @ _within_lap(rig, clip, recipe, phase)
+
+    channels = reading.layout.channels(table)
+    control = read_mechanism(rig, skeleton, reading.keyed_bones, {}).control
+    carriers = ((skeleton.parents < 0) | skeleton.hinged) & control
+    steer(skeleton, channels, carry[:, None] @ skeleton.pose(channels), np.flatnonzero(carriers))
+    made: list[bpy.types.Action] = []
+    write_actions(
+        rig, bone_sheet(reading.layout, reading.layout.table(channels, table[0])[:, None], carriers), frames, made
+    )
+    return Layer(rig, made[0], (frames[0], frames[-1]))
+
+
+def _polished(reading: Reading, frames: Floats) -> Floats:
+    """The clip's table with its polish combined, so that an offset on a root turns with each lap."""
+    table, layer = reading.table(frames), polish_of(reading.action)
+    if layer is None:
+        return table
+    layout = reading.layout
+    neutral = layout.at_rest()
+    over = np.repeat(neutral[None], len(frames), axis=0)
+    for address, curve in Reading(reading.rig, layer).curves.items():
+        if (cell := layout.cells.get(address)) is not None:
+            over[:, cell // SLOTS, cell % SLOTS] = curve.sample(frames)
+    combined, quats = table + over - neutral, layout.modes == "QUATERNION"
+    combined[:, quats, 3:7] = rot.quat_multiply(table[:, quats, 3:7], over[:, quats, 3:7])
+    combined[..., 7:] = table[..., 7:] * over[..., 7:]
+    return combined
+
+
+def _within_lap(rig: bpy.types.Object, clip: bpy.types.Action, recipe: recipes.Recipe, phase: Floats) -> Floats:
+    """(n, 4, 4): the travel and yaw that an in-place clip leaves out."""
+    source = recipes.source_of(clip)
+    if source is None:
+        raise CreatureError(f"The source of '{clip.name}' is gone, and with it the path. Assign the clip by hand.")
+    settings = recipe_settings(recipe)
+    walk = with_stride(Study(rig).walk(source), settings.stride)
+    path = next(route.path for route in routes_of(rig, walk, settings) if route.suffix == recipe.suffix)
+    return rot.inverse(walk.gait.frame) @ path.transforms(phase) @ walk.gait.frame

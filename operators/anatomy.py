@@ -1,0 +1,239 @@
+"""The buttons that find, correct, save and load the anatomy."""
+
+from typing import Any
+
+import bpy
+
+from ..creature_tools.errors import CreatureError
+from ..creature_tools.scene import compat
+from .active import active_rig, picked_clip, rig_in_hand
+from .base import Button, DialogButton
+from .watching import Watched
+
+AXES = {"+X": (1, 0, 0), "-X": (-1, 0, 0), "+Y": (0, 1, 0), "-Y": (0, -1, 0), "+Z": (0, 0, 1), "-Z": (0, 0, -1)}
+_PARTS = [(part, part.title(), "") for part in ("roots", "spine", "neck", "head", "tail", "leg", "foot")]
+
+
+def _corrections() -> Any:
+    from ..creature_tools.jobs import corrections
+
+    return corrections
+
+
+def _overview(rig: bpy.types.Object) -> Any:
+    from ..creature_tools.jobs.overview import overview
+
+    return overview(rig, picked_clip(rig))
+
+
+OVERVIEW = Watched(_overview)
+
+
+def leg_property() -> Any:
+    return bpy.props.StringProperty(name="Leg", description="The leg's name", options={"SKIP_SAVE", "HIDDEN"})
+
+
+def enter_pose_mode(context: Any, rig: bpy.types.Object) -> None:
+    if rig.mode == "POSE" and context.view_layer.objects.active == rig:
+        return
+    if not rig.visible_get():
+        raise CreatureError(f"'{rig.name}' is hidden, so its bones cannot be selected. Show it in the Outliner.")
+    if context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+    context.view_layer.objects.active = rig
+    rig.select_set(True)
+    bpy.ops.object.mode_set(mode="POSE")
+
+
+def _needs_selection(context: Any) -> str:
+    rig = active_rig(context)
+    return "" if rig and rig.mode == "POSE" else "Select the bones in Pose Mode first"
+
+
+class CREATURE_OT_detect(Button):
+    """Find root, facing, ground, legs, spine, neck, head and tail, in place of what is stored"""
+
+    bl_idname, bl_label = "creature.detect", "Detect"
+    topic = "creature"
+
+    def act(self, context: Any) -> str:
+        rig = rig_in_hand(context)
+        count = len(_corrections().detect(rig, picked_clip(rig)).legs)
+        return f"Found {count or 'no'} leg{'s' * (count != 1)}"
+
+
+class _PartButton(Button):
+    part: bpy.props.EnumProperty(name="Part", items=_PARTS, default="spine", options={"SKIP_SAVE"})
+    leg: leg_property()
+
+    @property
+    def topic(self) -> str:  # pyright: ignore[reportIncompatibleVariableOverride]
+        return "legs" if self.leg else "body"
+
+
+class CREATURE_OT_select_part(_PartButton):
+    """Select the bones of this part, in Pose Mode"""
+
+    bl_idname, bl_label = "creature.select_part", "Select Bones"
+
+    def act(self, context: Any) -> str:
+        from ..creature_tools.jobs.study import Study
+
+        rig = rig_in_hand(context)
+        bones = _corrections().bones_of(Study(rig).anatomy(), self.part, self.leg)
+        enter_pose_mode(context, rig)
+        compat.select_bones(rig, bones)
+        return ""
+
+
+class CREATURE_OT_set_part(_PartButton):
+    """Make the selected bones, and those between them, this part. With none selected, the creature has no such part"""
+
+    bl_idname, bl_label = "creature.set_part", "Set from Selected Bones"
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str:
+        return _needs_selection(context)
+
+    def act(self, context: Any) -> str:
+        rig = rig_in_hand(context)
+        anatomy = _corrections().set_part(rig, self.part, compat.selected_bones(rig), self.leg)
+        bones = _corrections().bones_of(anatomy, self.part, self.leg)
+        return f"{self.part.title()}{self.leg and ' of '}{self.leg}: {', '.join(bones) or 'none'}"
+
+
+class CREATURE_OT_add_leg(Button):
+    """Make a leg of the selected bones, from the hip to the toe"""
+
+    bl_idname, bl_label = "creature.add_leg", "Add Leg from Selected"
+    topic = "legs"
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str:
+        return _needs_selection(context)
+
+    def act(self, context: Any) -> str:
+        rig = rig_in_hand(context)
+        return f"Added {_corrections().add_leg(rig, compat.selected_bones(rig)).name}"
+
+
+class CREATURE_OT_remove_leg(Button):
+    """This is no leg: carry its bones along with the body"""
+
+    bl_idname, bl_label = "creature.remove_leg", "Remove Leg"
+    topic = "legs"
+    leg: leg_property()
+
+    def act(self, context: Any) -> str:
+        _corrections().remove_leg(rig_in_hand(context), self.leg)
+        return f"Removed {self.leg}"
+
+
+class CREATURE_OT_rename_leg(DialogButton):
+    """Give this leg another name"""
+
+    bl_idname, bl_label, bl_property = "creature.rename_leg", "Rename Leg", "name"
+    topic = "legs"
+    leg: leg_property()
+    name: bpy.props.StringProperty(name="Name", options={"SKIP_SAVE"})
+
+    def fill(self, context: Any) -> None:
+        self.name = self.leg
+
+    def act(self, context: Any) -> str:
+        _corrections().rename_leg(rig_in_hand(context), self.leg, self.name)
+        return ""
+
+
+class CREATURE_OT_flip_facing(Button):
+    """It faces the other way. Legs swap their names, and a level body swaps head and tail"""
+
+    bl_idname, bl_label = "creature.flip_facing", "Flip Facing"
+    topic = "body"
+
+    def act(self, context: Any) -> str:
+        _corrections().flip(rig_in_hand(context))
+        return ""
+
+
+class CREATURE_OT_set_axis(Button):
+    """Use the armature's axis that is nearest to this direction in the world"""
+
+    bl_idname, bl_label = "creature.set_axis", "Set Axis"
+    topic = "body"
+    axis: bpy.props.EnumProperty(name="Axis", items=[("facing", "Facing", ""), ("up", "Up", "")])
+    direction: bpy.props.EnumProperty(name="Direction", items=[(name, name, "") for name in AXES])
+
+    def act(self, context: Any) -> str:
+        _corrections().set_axes(rig_in_hand(context), **{self.axis: AXES[self.direction]})
+        return ""
+
+
+class CREATURE_OT_set_ground(DialogButton):
+    """Say how high the ground is"""
+
+    bl_idname, bl_label = "creature.set_ground", "Set Ground"
+    topic = "body"
+    height: bpy.props.FloatProperty(name="Height", description="In the world", subtype="DISTANCE", precision=3)
+
+    def fill(self, context: Any) -> None:
+        if (found := OVERVIEW.get(rig_in_hand(context))) and found.body:
+            self.height = found.body.ground
+
+    def act(self, context: Any) -> str:
+        _corrections().set_axes(rig_in_hand(context), ground=self.height)
+        return ""
+
+
+class _FileButton(Button):
+    topic = "body"
+    filepath: bpy.props.StringProperty(name="File", subtype="FILE_PATH")
+    filter_glob: bpy.props.StringProperty(default="*.json", options={"HIDDEN"})
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        if not self.filepath and (rig := active_rig(context)):
+            self.filepath = f"{bpy.path.clean_name(rig.name)}_anatomy.json"
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def path(self) -> str:
+        if not bpy.path.basename(self.filepath):
+            raise CreatureError("No file was named. Choose a .json file.")
+        return bpy.path.abspath(self.filepath)
+
+
+class CREATURE_OT_save_anatomy(_FileButton):
+    """Write the anatomy, and the corrections to each clip, to a file"""
+
+    bl_idname, bl_label, bl_options = "creature.save_anatomy", "Save Anatomy", set()
+    check_existing: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
+
+    def act(self, context: Any) -> str:
+        path = bpy.path.ensure_ext(self.path(), ".json")
+        _corrections().save(rig_in_hand(context), path)
+        return f"Saved {bpy.path.basename(path)}"
+
+
+class CREATURE_OT_load_anatomy(_FileButton):
+    """Take the anatomy, and the corrections to each clip, from a file"""
+
+    bl_idname, bl_label = "creature.load_anatomy", "Load Anatomy"
+
+    def act(self, context: Any) -> str:
+        _corrections().load(rig_in_hand(context), self.path())
+        return f"Loaded {bpy.path.basename(self.filepath)}"
+
+
+CLASSES = (
+    CREATURE_OT_detect,
+    CREATURE_OT_select_part,
+    CREATURE_OT_set_part,
+    CREATURE_OT_add_leg,
+    CREATURE_OT_remove_leg,
+    CREATURE_OT_rename_leg,
+    CREATURE_OT_flip_facing,
+    CREATURE_OT_set_axis,
+    CREATURE_OT_set_ground,
+    CREATURE_OT_save_anatomy,
+    CREATURE_OT_load_anatomy,
+)

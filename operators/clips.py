@@ -1,0 +1,161 @@
+"""The buttons that pick a clip, and correct its cycle, stride and contacts."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import bpy
+
+from .active import PICKED, clip_in_hand, picked_clip, rig_in_hand, source_clips
+from .anatomy import OVERVIEW, leg_property
+from .base import Button, DialogButton
+from .watching import Watched
+
+
+@dataclass(frozen=True)
+class Clips:
+    names: list[str]
+    picked: str
+
+
+def _clips(rig: bpy.types.Object) -> Clips:
+    clips = source_clips(rig)
+    picked = picked_clip(rig, clips)
+    return Clips([clip.name for clip in clips], picked.name if picked else "")
+
+
+CLIPS = Watched(_clips)
+
+
+def action_property(about: str = "The clip; if empty, the one that is picked") -> Any:
+    return bpy.props.StringProperty(name="Action", description=about, options={"SKIP_SAVE", "HIDDEN"})
+
+
+def _footfalls(context: Any) -> Any:
+    found = OVERVIEW.get(rig_in_hand(context))
+    return found.footfalls if found else None
+
+
+class CREATURE_OT_pick_clip(Button):
+    """Work on this clip"""
+
+    bl_idname, bl_label = "creature.pick_clip", "Pick Clip"
+    topic = "turns"
+    action: action_property()
+
+    def act(self, context: Any) -> str:
+        rig = rig_in_hand(context)
+        rig[PICKED] = clip_in_hand(rig, self.action)
+        return ""
+
+
+class CREATURE_OT_set_cycle(DialogButton):
+    """Correct the clip's cycle or its stride"""
+
+    bl_idname, bl_label = "creature.set_cycle", "Set Cycle and Stride"
+    topic = "legs"
+    action: action_property()
+    first: bpy.props.FloatProperty(name="First Frame", step=100, options={"SKIP_SAVE"})
+    closing: bpy.props.FloatProperty(
+        name="Closing Frame", description="The frame that repeats the first pose", step=100, options={"SKIP_SAVE"}
+    )
+    stride: bpy.props.FloatProperty(
+        name="Stride",
+        description="Distance covered in one cycle; 0 takes it from the feet",
+        subtype="DISTANCE",
+        min=0,
+        precision=3,
+        options={"SKIP_SAVE"},
+    )
+
+    def fill(self, context: Any) -> None:
+        found = _footfalls(context)
+        self.first, self.closing = found.report.cycle if found else clip_in_hand(rig_in_hand(context)).frame_range
+        self.stride = found.report.stride if found else 0
+        self._offered = (self.first, self.closing), self.stride
+
+    def act(self, context: Any) -> str:
+        from ..creature_tools.jobs import contacts
+        from ..creature_tools.scene.annotations import stored_notes
+
+        rig = rig_in_hand(context)
+        clip = clip_in_hand(rig, self.action)
+        notes, is_set = stored_notes(clip), self.properties.is_property_set
+        # What a dialog offered and the artist left alone is no correction.
+        cycle, stride = getattr(self, "_offered", (None, None))
+        if (is_set("first") or is_set("closing")) and (self.first, self.closing) != cycle:
+            notes = replace(notes, cycle=(round(self.first, 3), round(self.closing, 3)))
+        if is_set("stride") and self.stride != stride:
+            notes = replace(notes, stride=float(f"{self.stride:.6g}") or None)
+        contacts.set_notes(rig, clip, notes)
+        return ""
+
+
+class CREATURE_OT_set_stances(DialogButton):
+    """Type the frames on which this foot lands and lifts"""
+
+    bl_idname, bl_label, bl_property = "creature.set_stances", "Set Stances", "frames"
+    topic = "legs"
+    action: action_property()
+    leg: leg_property()
+    frames: bpy.props.StringProperty(
+        name="Down on Frames",
+        description="Such as: 3 to 14, 20 to 28. With none, the leg is carried",
+        options={"SKIP_SAVE"},
+    )
+
+    def fill(self, context: Any) -> None:
+        from ..creature_tools.jobs import contacts
+
+        if found := _footfalls(context):
+            self.frames = contacts.stances_as_text(contacts.stances_of(found.report, self.leg))
+
+    def act(self, context: Any) -> str:
+        from ..creature_tools.jobs import contacts
+
+        rig = rig_in_hand(context)
+        contacts.set_stances(rig, clip_in_hand(rig, self.action), self.leg, contacts.stances_from_text(self.frames))
+        return ""
+
+
+class CREATURE_OT_mark_contact(Button):
+    bl_idname, bl_label = "creature.mark_contact", "Mark Contact"
+    topic = "legs"
+    action: action_property()
+    leg: leg_property()
+    lands: bpy.props.BoolProperty(name="Lands", description="It lands, and does not lift", default=True)
+
+    @classmethod
+    def description(cls, context: Any, properties: Any) -> str:
+        return f"This foot {'lands' if properties.lands else 'lifts'} on the current frame"
+
+    def act(self, context: Any) -> str:
+        from ..creature_tools.jobs import contacts
+
+        rig = rig_in_hand(context)
+        contacts.mark(rig, clip_in_hand(rig, self.action), self.leg, context.scene.frame_current, self.lands)
+        return ""
+
+
+class CREATURE_OT_reset_clip(Button):
+    """Forget the corrections to this clip, and find its cycle, stride and stances again"""
+
+    bl_idname, bl_label = "creature.reset_clip", "Forget Corrections"
+    topic = "legs"
+    action: action_property()
+
+    def act(self, context: Any) -> str:
+        from ..creature_tools.jobs import contacts
+        from ..creature_tools.motion.anatomy.description import ClipNotes
+
+        rig = rig_in_hand(context)
+        contacts.set_notes(rig, clip_in_hand(rig, self.action), ClipNotes())
+        return ""
+
+
+CLASSES = (
+    CREATURE_OT_pick_clip,
+    CREATURE_OT_set_cycle,
+    CREATURE_OT_set_stances,
+    CREATURE_OT_mark_contact,
+    CREATURE_OT_reset_clip,
+)

@@ -1,0 +1,127 @@
+"""The Creature panel: what was found, and under Body the means to correct it."""
+
+from typing import Any
+
+import bpy
+
+from ..operators.active import active_rig
+from ..operators.anatomy import AXES, OVERVIEW
+from .base import RigPanel, SidePanel, draw_button, draw_error, draw_main_button, draw_notice, draw_text, labelled
+from .clips import draw_clip_picker
+from .preferences import colour_of, preferences
+
+
+class CREATURE_PT_creature(SidePanel):
+    bl_label = "Creature"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        rig = active_rig(context)
+        if rig is None:
+            draw_text(layout, "Select a creature's armature or mesh, or try the tools on ours.")
+            draw_main_button(layout, "creature", "creature.add_sample", "Add Sample", "ADD")
+            return
+        found = OVERVIEW.get(rig)
+        row = layout.row(align=True)
+        row.label(text=rig.name, icon="OUTLINER_OB_ARMATURE")
+        if not (found and found.body):
+            draw_error(layout, OVERVIEW.error(rig))
+            draw_main_button(layout, "creature", "creature.detect", "Detect", "VIEWZOOM")
+            return
+        row.operator("creature.detect", text="Detect", icon="VIEWZOOM")
+        if preferences():
+            row.prop(preferences(), "show_overlay", text="", icon="OVERLAY")
+        draw_notice(layout, "creature")
+        draw_clip_picker(layout, rig)
+        draw_error(layout, found.clip_fault)
+        if found.footfalls:
+            _draw_gait(layout, found.footfalls)
+
+
+def length_text(value: float) -> str:
+    units = bpy.context.scene.unit_settings
+    if units.system == "NONE":
+        return f"{value:.3g}"
+    return bpy.utils.units.to_string(units.system, "LENGTH", round(value * units.scale_length, 5) + 0.0, precision=3)
+
+
+def _draw_gait(layout: Any, footfalls: Any) -> None:
+    report = footfalls.report
+    stride = f"{length_text(report.stride)}, " if report.stride else "none, "
+    column = layout.column(align=True)
+    column.scale_y = 0.85
+    labelled(column, "Cycle").label(text=f"{report.cycle[0]:g} to {report.cycle[1]:g}, {report.fps:g} fps")
+    labelled(column, "Stride").label(text=stride + ("travels" if report.travels else "in place"))
+    chart = layout.column(align=True)
+    chart.scale_y = 0.7
+    for leg, bar in footfalls.bars.items():
+        rest, left = labelled(chart, leg + "*" * (leg in footfalls.notes.stances)), 1.0
+        for share, is_down in bar:
+            rest = rest.split(factor=min(1.0, share / left), align=True)
+            draw_button(rest, "creature.set_stances", {"leg": leg}, text=" ", depress=is_down)
+            left = max(left - share, 1e-6)
+
+
+def draw_part(layout: Any, label: str, colour: str, bones: tuple[str, ...], values: dict[str, str]) -> None:
+    """A chain: its colour, a button that selects it, and one that sets it."""
+    split = layout.split(factor=0.3)
+    left = split.row(align=True)
+    left.template_node_socket(color=colour_of(colour))
+    left.label(text=label)
+    row = split.row(align=True)
+    text = f"{bones[0]} … {bones[-1]}" if len(bones) > 2 else ", ".join(bones) or "none"
+    draw_button(row, "creature.select_part", values, text=text, translate=False)
+    draw_button(row, "creature.set_part", values, text="", icon="EYEDROPPER")
+
+
+class AnatomyPanel(RigPanel):
+    """Folded away under Creature."""
+
+    bl_parent_id, bl_options = "CREATURE_PT_creature", {"DEFAULT_CLOSED"}
+
+
+class CREATURE_PT_body(AnatomyPanel):
+    bl_label = "Body"
+
+    def draw_rig(self, context: Any, layout: Any, rig: bpy.types.Object) -> None:
+        found = OVERVIEW.get(rig)
+        if found and (body := found.body):
+            column = layout.column(align=True)
+            draw_part(column, "Root", "roots", body.anatomy.roots, {"part": "roots"})
+            for part in ("spine", "neck", "head", "tail"):
+                draw_part(column, part.title(), part, body.anatomy.chains()[part], {"part": part})
+            column = layout.column(align=True)
+            row = labelled(column, "Facing", 0.3)
+            row.menu("CREATURE_MT_facing", text=body.facing)
+            row.operator("creature.flip_facing", text="", icon="ARROW_LEFTRIGHT")
+            labelled(column, "Up", 0.3).menu("CREATURE_MT_up", text=body.up)
+            labelled(column, "Ground", 0.3).operator("creature.set_ground", text=length_text(body.ground))
+        row = layout.row(align=True)
+        row.operator("creature.load_anatomy", text="Load", icon="FILE_FOLDER")
+        row.operator("creature.save_anatomy", text="Save", icon="FILE_TICK")
+        draw_notice(layout, "body")
+
+
+class _AxisMenu(bpy.types.Menu):
+    axis = ""
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.operator_context = "INVOKE_DEFAULT"
+        for name in AXES:
+            draw_button(layout, "creature.set_axis", {"axis": self.axis, "direction": name}, text=name)
+
+
+class CREATURE_MT_facing(_AxisMenu):
+    """The way that the creature faces, in the world"""
+
+    bl_label, axis = "Facing", "facing"
+
+
+class CREATURE_MT_up(_AxisMenu):
+    """The creature's up, in the world"""
+
+    bl_label, axis = "Up", "up"
+
+
+CLASSES = (CREATURE_MT_facing, CREATURE_MT_up, CREATURE_PT_creature, CREATURE_PT_body)

@@ -1,0 +1,47 @@
+"""Creature > Legs: each leg's bones, and its contacts in the picked clip."""
+
+from typing import Any
+
+import bpy
+
+from ..operators.anatomy import OVERVIEW
+from .base import draw_button, draw_notice, draw_text, labelled
+from .creature import AnatomyPanel, draw_part
+
+
+class CREATURE_PT_legs(AnatomyPanel):
+    bl_label = "Legs"
+
+    def draw_rig(self, context: Any, layout: Any, rig: bpy.types.Object) -> None:
+        found = OVERVIEW.get(rig)
+        if not (found and found.body):
+            draw_text(layout, "Detect the anatomy first.")
+            return
+        draw_notice(layout, "legs")
+        for leg in found.body.anatomy.legs:
+            _draw_leg(layout.box().column(align=True), leg, found.footfalls)
+        layout.operator("creature.add_leg", icon="ADD")
+        if found.footfalls or found.clip_fault:
+            row = layout.row(align=True)
+            row.operator("creature.set_cycle", text="Cycle and Stride", icon="TIME")
+            if found.clip_fault or found.footfalls.notes.as_json():
+                row.operator("creature.reset_clip", text="", icon="LOOP_BACK")
+
+
+def _draw_leg(layout: Any, leg: Any, footfalls: Any) -> None:
+    which = {"leg": leg.name}
+    row = layout.row(align=True)
+    draw_button(row, "creature.rename_leg", which, text=leg.name, emboss=False, translate=False)
+    draw_button(row, "creature.remove_leg", which, text="", icon="X", emboss=False)
+    draw_part(layout, "Leg", "legs", leg.bones, which | {"part": "leg"})
+    draw_part(layout, "Foot", "feet", leg.foot, which | {"part": "foot"})
+    for foot in footfalls.report.feet if footfalls else ():
+        if foot.leg == leg.name:
+            row = labelled(layout, "Down", 0.3)
+            text = ", ".join(f"{down:g} to {up:g}" for down, up in foot.stances) or "never"
+            draw_button(row, "creature.set_stances", which, text=text)
+            draw_button(row, "creature.mark_contact", which | {"lands": True}, text="", icon="TRIA_DOWN_BAR")
+            draw_button(row, "creature.mark_contact", which | {"lands": False}, text="", icon="TRIA_UP_BAR")
+
+
+CLASSES = (CREATURE_PT_legs,)

@@ -1,0 +1,81 @@
+"""The add-on's preferences."""
+
+from typing import Any
+
+import bpy
+
+from ..creature_tools.scene.preferences import DEFAULT_PRESET, EXTENSION
+from ..operators import watching
+from ..operators.presets import PRESETS
+
+_COLOURS = {
+    "roots": (0.9, 0.9, 0.9),
+    "spine": (1.0, 0.8, 0.15),
+    "neck": (0.35, 0.9, 0.35),
+    "head": (0.1, 0.95, 0.8),
+    "tail": (0.75, 0.45, 1.0),
+    "legs": (0.2, 0.6, 1.0),
+    "feet": (1.0, 0.3, 0.45),
+    "ground": (0.85, 0.85, 0.85),
+}
+
+
+def _changed(_preferences: Any, _context: Any) -> None:
+    watching.changed()
+
+
+def _preset_names(_preferences: Any, _context: Any, _typed: str) -> list[str]:
+    return sorted({name for names in (PRESETS.get(None) or {}).values() for name in names})
+
+
+class CreaturePreferences(bpy.types.AddonPreferences):
+    bl_idname = EXTENSION
+
+    preset_folder: bpy.props.StringProperty(
+        name="Preset Folder",
+        description="Where your own presets are kept; if empty, in the extension's user folder",
+        subtype="DIR_PATH",
+        update=_changed,
+    )
+    default_preset: bpy.props.StringProperty(
+        name="Default Preset",
+        description="Gives the settings that you have not changed",
+        default=DEFAULT_PRESET,
+        search=_preset_names,
+        update=_changed,
+    )
+    show_overlay: bpy.props.BoolProperty(
+        name="Show Anatomy",
+        description="Draw the chains, the facing and the ground in the viewport while the Creature tab is open",
+        default=True,
+        update=_changed,
+    )
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.use_property_split = True
+        PRESETS.get(None)  # so that the names are there when the field is clicked
+        for name in ("preset_folder", "default_preset", "show_overlay"):
+            layout.prop(self, name)
+        column = layout.column(align=True)
+        for part in _COLOURS:
+            column.prop(self, f"{part}_colour")
+
+
+for _part, _colour in _COLOURS.items():
+    CreaturePreferences.__annotations__[f"{_part}_colour"] = bpy.props.FloatVectorProperty(
+        name=_part.title(), subtype="COLOR_GAMMA", default=_colour, min=0, max=1, update=_changed
+    )
+
+
+def preferences() -> Any:
+    """None while Blender loads its factory settings."""
+    addon = bpy.context.preferences.addons.get(EXTENSION)
+    return addon.preferences if addon else None
+
+
+def colour_of(part: str) -> tuple[float, ...]:
+    return (*getattr(preferences(), f"{part}_colour", _COLOURS[part]), 1.0)
+
+
+CLASSES = (CreaturePreferences,)
