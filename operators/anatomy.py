@@ -26,7 +26,11 @@ def _overview(rig: bpy.types.Object) -> Any:
     return overview(rig, picked_clip(rig))
 
 
-OVERVIEW = Watched(_overview)
+def _armatures(_rig: None) -> list[str]:
+    return [each.name for each in bpy.context.view_layer.objects if each.type == "ARMATURE"]
+
+
+OVERVIEW, ARMATURES = Watched(_overview), Watched(_armatures)
 
 
 def leg_property() -> Any:
@@ -48,6 +52,24 @@ def enter_pose_mode(context: Any, rig: bpy.types.Object) -> None:
 def _needs_selection(context: Any) -> str:
     rig = active_rig(context)
     return "" if rig and rig.mode == "POSE" else "Select the bones in Pose Mode first"
+
+
+class CREATURE_OT_pick_armature(Button):
+    """Make this armature the active object"""
+
+    bl_idname, bl_label, bl_options = "creature.pick_armature", "Pick Armature", {"UNDO", "INTERNAL"}
+    topic = "creature"
+    armature: bpy.props.StringProperty(name="Armature", options={"SKIP_SAVE"})
+
+    def act(self, context: Any) -> str:
+        rig = rig_in_hand(context, self.armature)
+        if context.mode != "OBJECT":
+            bpy.ops.object.mode_set(mode="OBJECT")
+        for each in context.selected_objects:
+            each.select_set(False)
+        rig.select_set(True)
+        context.view_layer.objects.active = rig
+        return ""
 
 
 class CREATURE_OT_detect(Button):
@@ -225,6 +247,7 @@ class CREATURE_OT_load_anatomy(_FileButton):
 
 
 CLASSES = (
+    CREATURE_OT_pick_armature,
     CREATURE_OT_detect,
     CREATURE_OT_select_part,
     CREATURE_OT_set_part,

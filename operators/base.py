@@ -79,12 +79,15 @@ class DialogButton(Button):
     def fill(self, context: Any) -> None:
         pass
 
+    def title(self) -> str:
+        return self.bl_label
+
     def invoke(self, context: Any, event: Any) -> set[Any]:
         try:
             self.fill(context)
         except Exception as error:
             return self.fail(context, error)
-        return context.window_manager.invoke_props_dialog(self)
+        return context.window_manager.invoke_props_dialog(self, title=self.title())
 
 
 class LongButton(Button):

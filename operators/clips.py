@@ -103,6 +103,9 @@ class CREATURE_OT_set_stances(DialogButton):
         options={"SKIP_SAVE"},
     )
 
+    def title(self) -> str:
+        return f"Stances of {self.leg}"
+
     def fill(self, context: Any) -> None:
         from ..creature_tools.jobs import contacts
 

@@ -4,11 +4,14 @@ from typing import Any
 
 import bpy
 
+from ..creature_tools.scene.clips import playback
 from ..operators.active import active_rig
-from ..operators.anatomy import AXES, OVERVIEW
+from ..operators.anatomy import ARMATURES, AXES, OVERVIEW
 from .base import RigPanel, SidePanel, draw_button, draw_error, draw_main_button, draw_notice, draw_text, labelled
 from .clips import draw_clip_picker
 from .preferences import colour_of, preferences
+
+_MOST_LISTED = 6
 
 
 class CREATURE_PT_creature(SidePanel):
@@ -18,8 +21,7 @@ class CREATURE_PT_creature(SidePanel):
         layout: Any = self.layout
         rig = active_rig(context)
         if rig is None:
-            draw_text(layout, "Select a creature's armature or mesh, or try the tools on ours.")
-            draw_main_button(layout, "creature", "creature.add_sample", "Add Sample", "ADD")
+            _draw_start(context, layout)
             return
         found = OVERVIEW.get(rig)
         row = layout.row(align=True)
@@ -36,6 +38,16 @@ class CREATURE_PT_creature(SidePanel):
         draw_error(layout, found.clip_fault)
         if found.footfalls:
             _draw_gait(layout, found.footfalls)
+
+
+def _draw_start(context: Any, layout: Any) -> None:
+    draw_text(layout, "Select a creature's armature or mesh, or try the tools on ours.")
+    column = layout.column(align=True)
+    for name in (ARMATURES.get(None) or [])[:_MOST_LISTED]:
+        draw_button(column, "creature.pick_armature", {"armature": name}, text=name, icon="OUTLINER_OB_ARMATURE")
+    draw_main_button(layout, "creature", "creature.add_sample", "Add Sample", "ADD")
+    if playback.is_on(context.scene):
+        layout.operator("creature.stop", icon="SNAP_FACE")
 
 
 def length_text(value: float) -> str:

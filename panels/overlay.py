@@ -10,6 +10,7 @@ import blf
 import bpy
 from mathutils import Matrix, Vector
 
+from ..creature_tools.scene.clips import playback
 from ..operators.active import active_rig
 from ..operators.anatomy import OVERVIEW
 from .preferences import colour_of, preferences
@@ -48,7 +49,8 @@ def _draw_chains() -> None:
     floor = rig.matrix_world @ Matrix(body.floor)
     gpu.state.blend_set("ALPHA")
     gpu.state.depth_test_set("LESS_EQUAL")
-    _draw_lines([[floor @ Vector(point) for point in line] for line in (_RING, _ARROW)], "ground", 1.5)
+    if not playback.is_on(rig):  # it would be taken for the circle that is walked
+        _draw_lines([[floor @ Vector(point) for point in line] for line in (_RING, _ARROW)], "ground", 1.5)
     gpu.state.depth_test_set("NONE")
     chains = {
         "spine": [_joints(rig, body, anatomy.spine, anatomy.neck + head)],
@@ -71,7 +73,8 @@ def _draw_lines(lines: list[list[Vector]], part: str, width: float) -> None:
 
     if ends := [point[:] for line in lines for pair in pairwise(line) for point in pair]:
         shader: Any = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
-        shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+        viewport: Any = gpu.state.viewport_get()
+        shader.uniform_float("viewportSize", viewport[2:])
         shader.uniform_float("lineWidth", width * bpy.context.preferences.system.ui_scale)
         shader.uniform_float("color", colour_of(part))
         batch_for_shader(shader, "LINES", {"pos": ends}).draw(shader)

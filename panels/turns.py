@@ -22,14 +22,14 @@ class CREATURE_PT_turns(RigPanel):
         draw_settings(layout, TURNS, rig, _MAIN)
         draw_main_button(layout, "turns", "creature.turns", "Bake")
         clip = playback.playing(rig)
-        for baked in BAKED.get(rig) or ():
+        sets = BAKED.get(rig) or []
+        for baked in sets:
             _draw_set(layout.box(), baked, clip.name if clip else "", playback.is_editing(rig))
         draw_error(layout, BAKED.error(rig))
         draw_notice(layout, "playback")
-        if playback.is_editing(rig):
-            draw_text(layout, f"Pose and insert keys. They go into {rig.animation_data.action.name}.", "INFO")
-        if playback.is_on(rig) or playback.is_on(context.scene):
-            layout.operator("creature.stop", text="Done" if playback.is_editing(rig) else "Stop", icon="SNAP_FACE")
+        is_listed = clip and any(each.action == clip.name for baked in sets for each in baked.clips)
+        if not is_listed and (playback.is_on(rig) or playback.is_on(context.scene)):
+            layout.operator("creature.stop", icon="SNAP_FACE")
 
 
 def _draw_set(layout: Any, baked: Any, playing: str, polishing: bool) -> None:
@@ -42,12 +42,17 @@ def _draw_set(layout: Any, baked: Any, playing: str, polishing: bool) -> None:
         right.label(text="Foot slide")
     for clip in baked.clips:
         _draw_clip(column, clip, clip.action == playing, polishing)
+    if any(clip.action == playing for clip in baked.clips):
+        layout.operator("creature.stop", text="Done" if polishing else "Stop", icon="SNAP_FACE")
+        if polishing:
+            draw_text(layout, "Pose and insert keys. They go on the polish layer.", "INFO")
     for clip in baked.clips:
         # With none playing, the sharpest turn tells the most.
         if clip.gave_way and clip.action == (playing or baked.clips[-1].action):
-            draw_text(layout, f"{clip.suffix[1:]} gave way: {', '.join(clip.gave_way)}")
-    for remark in baked.remarks:
-        draw_text(layout, remark)
+            draw_text(layout, f"{_short_name(clip)} gave way: {', '.join(clip.gave_way)}")
+    if cuts := baked.shortened:
+        legs = ", ".join(cuts) if len(cuts) <= 2 else f"{len(cuts)} legs"
+        draw_text(layout, f"Stances of {legs} shortened by up to {max(cuts.values()):.0%}")
     for warning in baked.warnings:
         draw_text(layout, warning, "ERROR")
     if baked.stale:
@@ -55,15 +60,20 @@ def _draw_set(layout: Any, baked: Any, playing: str, polishing: bool) -> None:
         draw_button(layout, "creature.turns_again", {"action": baked.source})
 
 
+def _short_name(clip: Any) -> str:
+    return "Straight" if clip.suffix == "_0" else clip.suffix[1:]
+
+
 def _draw_clip(layout: Any, clip: Any, is_shown: bool, polishing: bool) -> None:
     which, row = {"action": clip.action}, layout.row(align=True)
     split = row.split(factor=0.5, align=True)
-    name = ("Straight" if clip.suffix == "_0" else clip.suffix[1:]) + "*" * clip.edited
-    icon = "FILE_REFRESH" if clip.stale else "PLAY"
-    draw_button(split, "creature.play", which, text=name, icon=icon, depress=is_shown and not polishing)
+    draw_button(split, "creature.play", which, text=_short_name(clip), icon="PLAY", depress=is_shown and not polishing)
     figures = split.row(align=True)
     figures.alignment = "RIGHT"
-    figures.label(text="{:.0f} → {:.1f}% ".format(*clip.slide) if clip.slide else "")
+    if clip.stale or clip.edited:
+        figures.label(text="edited " if clip.edited else "stale ", icon="FILE_REFRESH" if clip.stale else "NONE")
+    else:
+        figures.label(text="{:.0f} → {:.1f}% ".format(*clip.slide) if clip.slide else "")
     icon = "KEYFRAME_HLT" if clip.polished else "GREASEPENCIL"
     draw_button(row, "creature.polish", which, text="", icon=icon, depress=is_shown and polishing)
 

@@ -47,7 +47,8 @@ def mark(rig: bpy.types.Object, clip: bpy.types.Action, leg: str, frame: float, 
     def in_cycle(time: float) -> float:
         return round(start + (time - start) % length, 3)
 
-    stances = stances_of(report, leg) or ((in_cycle(frame + length / 2),) * 2,)
+    opposite = in_cycle(frame + length / 2)
+    stances = stances_of(report, leg) or ((opposite, opposite),)
     nearest = min(stances, key=lambda each: abs((each[not lands] - frame + length / 2) % length - length / 2))
     moved = (in_cycle(frame), nearest[1]) if lands else (nearest[0], in_cycle(frame))
     set_stances(rig, clip, leg, tuple(moved if each == nearest else each for each in stances))

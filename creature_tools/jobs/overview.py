@@ -65,7 +65,8 @@ def overview(rig: bpy.types.Object, clip: bpy.types.Action | None) -> Overview:
 def _body(study: Study) -> Body:
     anatomy, skeleton, world = study.anatomy(), study.skeleton, np.array(study.rig.matrix_world)
     facing, up = (
-        direction_name(tuple(rot.unit(rot.rotate(world, np.array(each))))) for each in (anatomy.facing, anatomy.up)
+        direction_name(tuple(rot.unit(rot.rotate(world, np.array(each))).tolist()))
+        for each in (anatomy.facing, anatomy.up)
     )
     chains = [[skeleton.index[name] for name in chain] for chain in anatomy.chains().values() if chain]
     reach = {

@@ -35,7 +35,7 @@ class BakedClip:
 class BakedSet:
     source: str  # empty if it has been deleted
     clips: list[BakedClip]
-    remarks: list[str]  # what gave way in all clips alike
+    shortened: dict[str, float]  # by leg, the share of its stance that was cut, in all clips alike
     warnings: list[str]
 
     @property
@@ -61,11 +61,8 @@ def baked_sets(rig: bpy.types.Object) -> list[BakedSet]:
             _described(rig, clip, recipe, source and _why_stale(rig, source, recipe, inputs)) for clip, recipe in made
         ]
         result = made[0][1].result
-        remarks = [
-            f"Stance of {each['leg']} shortened from {each['before']:.0%} to {each['after']:.0%}"
-            for each in result["shortened"]
-        ]
-        sets.append(BakedSet(source.name if source else "", clips, remarks, result["warnings"]))
+        shortened = {each["leg"]: 1 - each["after"] / each["before"] for each in result["shortened"]}
+        sets.append(BakedSet(source.name if source else "", clips, shortened, result["warnings"]))
     return sets
 
 

@@ -9,7 +9,7 @@ import contextlib
 import json
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import bpy
 
@@ -29,7 +29,7 @@ class Layer:
     action: bpy.types.Action
     frames: tuple[float, float]
     repeat: int = 1
-    blend: str = "REPLACE"
+    blend: Literal["REPLACE", "COMBINE"] = "REPLACE"
 
 
 def playing(rig: bpy.types.Object) -> bpy.types.Action | None:
@@ -180,7 +180,7 @@ def _add_strip(layer: Layer) -> None:
 
 
 def _loop_timeline(first: int, last: int) -> None:
-    scene = bpy.context.scene
+    scene: Any = bpy.context.scene
     was = [scene.frame_preview_start, scene.frame_preview_end]
     scene[_STATE] = json.dumps({"preview": scene.use_preview_range, "range": was, "frame": scene.frame_current})
     scene.use_preview_range = True
