@@ -131,12 +131,13 @@ def test_stances_that_cannot_be_are_not_stored(rig, frames, message):
 
 
 def test_corrections_come_back_from_a_file(rig, tmp_path):
+    found = shown(rig).footfalls.report.stride
     ops.rename_leg(leg="front.L", name="paw")
-    ops.set_cycle(first=1, closing=25, stride=1.25)
+    ops.set_cycle(first=1, closing=25, stride=2.5)
     ops.save_anatomy(filepath=str(tmp_path / "mine"))
     ops.reset_clip()
     ops.detect()
-    assert shown(rig).footfalls.report.stride == pytest.approx(1, abs=0.02)
+    assert shown(rig).footfalls.report.stride == pytest.approx(found)
     ops.load_anatomy(filepath=str(tmp_path / "mine.json"))
     assert "paw" in legs(rig)
-    assert shown(rig).footfalls.report.stride == pytest.approx(1.25)
+    assert shown(rig).footfalls.report.stride == pytest.approx(2.5)
