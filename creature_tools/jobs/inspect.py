@@ -106,7 +106,7 @@ def describe_clip(walk: Walk) -> ClipReport:
             footfall.leg.name,
             footfall.length * walk.scale,
             [(walk.frame_of(each.start), walk.frame_of(each.start + each.steps)) for each in footfall.stances],
-            sum(stance.steps for stance in footfall.stances) / count,
+            footfall.steps_down / count,
         )
         for footfall in gait.footfalls
     ]

@@ -168,7 +168,7 @@ def is_gait(walk: Walk) -> bool:
     """Whether a clip loops, and most of the legs take real steps in it."""
     stepping = [footfall for footfall in walk.gait.footfalls if footfall.stances]
     enough = walk.steps and walk.gait.stride > 0.25 * min(footfall.length for footfall in stepping)
-    return enough and walk.cycle.gap < 0.6 and 2 * len(stepping) >= len(walk.gait.footfalls)
+    return enough and walk.gait.steady and walk.cycle.gap < 0.6 and 2 * len(stepping) > len(walk.gait.footfalls)
 
 
 def with_stride(walk: Walk, stride: float) -> Walk:

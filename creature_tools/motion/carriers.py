@@ -13,8 +13,8 @@ import numpy as np
 
 from . import rotations as rot
 from .creature import Creature, LegBones
-from .rotations import Floats, Ints
-from .skeleton import heads, reachable, tails
+from .rotations import Bools, Floats, Ints
+from .skeleton import children_of, heads, reachable, tails
 
 ROOT = 0
 
@@ -60,6 +60,7 @@ class Parts:
 class Carriers:
     part: Ints  # for each bone
     steered: Ints  # the bones whose keys must change
+    left_behind: Bools  # bones above or beside the roots, which do not travel
 
 
 def find_carriers(parts: Parts, pose: Floats) -> Carriers:
@@ -95,7 +96,23 @@ def find_carriers(parts: Parts, pose: Floats) -> Carriers:
         differs |= [(part[list(inputs)] != part[bone]).any() for bone, inputs in enumerate(mechanism.inputs)]
         differs[reachable(mechanism.inputs, list(named))] = True
         differs[_riders(parts, part)] = False
-    return Carriers(part, np.flatnonzero(differs & mechanism.control))
+    behind = _left_behind(creature, moves)
+    differs |= behind[skeleton.parents] & (skeleton.parents >= 0)
+    return Carriers(part, np.flatnonzero(differs & mechanism.control & ~behind), behind)
+
+
+def _left_behind(creature: Creature, moves: list[set[int]]) -> Bools:
+    """Where an artist has chosen the roots: the bones above them, and others on which the body does not depend."""
+    skeleton, roots = creature.skeleton, creature.numbers(creature.anatomy.roots)
+    behind = np.array([not each for each in moves]) & creature.anatomy.corrected & bool(roots)
+    for root in roots:
+        bone = root
+        while not skeleton.connected[root] and (bone := int(skeleton.parents[bone])) >= 0:
+            behind[bone] = bone not in creature.trunk and not creature.mechanism.driven[bone]
+    behind[reachable(children_of(skeleton.parents), roots)] = False
+    for bone, parent in enumerate(skeleton.parents.tolist()):
+        behind[bone] &= parent < 0 or behind[parent]
+    return behind
 
 
 def _named_bones(parts: Parts) -> dict[int, int]:

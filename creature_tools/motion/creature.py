@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
+from ..errors import CreatureError
 from .anatomy.description import Anatomy
 from .anatomy.tree import BodyTree
 from .rotations import Floats
@@ -53,11 +55,20 @@ class Creature:
         legs = []
         for leg in self.anatomy.legs:
             bones, foot = self.numbers(leg.bones), self.numbers(leg.foot)
+            self._check_order(leg.name, bones + foot)
             last = self.skeleton.reach[bones[-1]] or self.skeleton.lengths[bones[-1]]
             toes = reachable(self.tree.children, foot)
             by_rig = bool(self.mechanism.driven[bones].any())
             legs.append(LegBones(leg.name, bones, foot, toes, self.bearer(bones[0]), float(last), by_rig))
         return legs
+
+    def _check_order(self, leg: str, bones: list[int]) -> None:
+        for upper, lower in pairwise(bones):
+            if self.tree.member[[upper, lower]].all() and lower in self.tree.path(upper):
+                names = self.skeleton.names
+                raise CreatureError(
+                    f"In leg '{leg}', '{names[lower]}' does not follow '{names[upper]}'. List a leg from its hip down."
+                )
 
     def bearer(self, bone: int) -> int:
         """The bone of the trunk that `bone` hangs from, or else the nearest."""

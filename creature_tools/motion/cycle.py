@@ -117,10 +117,11 @@ def _last_sample(shapes: Floats) -> int:
         closer = best and away[frame] < 0.5 * away[best]
         if not best or (np.median(speed[best:frame]) > 0.4 * pace and (frame - best > 0.3 * best or closer)):
             best = int(frame)
-    if not best:
+    eases_out = best == len(speed) - 1 and speed[-1] > 0.05 * speed[0] and away[-1] < 1.05 * away[best]
+    if not best or eases_out:
         return len(shapes) - 1
     # With no closing key, the first step toward a stray key can look like a return.
-    while best > 3 and speed[best - 1] < 0.12 * min(speed[best - 2], speed[0], np.median(speed[:best])):
+    while best > 3 and speed[best - 1] < 0.12 * min(speed[0], np.median(speed[:best])):
         best -= 1
     return best
 

@@ -12,6 +12,7 @@ from .rotations import Floats
 from .trajectory import GroundPath, flat
 
 _CELL, _MARGIN, _HEADING = 280, 18, 46
+_PRINT = 'stroke-width="9" stroke-linecap="round" stroke-linejoin="round"'
 _COLOURS = ("#1f77b4", "#e8710a", "#2ca02c", "#d62728", "#9467bd", "#8c564b", "#e377c2", "#17becf")
 
 
@@ -70,10 +71,10 @@ def _cell(trail: Trail, line: Floats, tracks: list[Floats]) -> list[str]:
         colour, count = _COLOURS[number % len(_COLOURS)], track.shape[1] - 1
         shapes.append(_line(track.mean(axis=2).ravel(), colour, 'stroke-opacity="0.35"'))
         for stance in footfall.stances:  # a foot that slid would leave a smear, and not a dot
-            for planted in np.split(stance.samples % count, np.flatnonzero(np.diff(stance.samples % count) < 0) + 1):
-                stillest = np.argmin(np.abs(np.diff(track[0, planted], axis=0)).sum(axis=0))
-                style = 'stroke-width="9" stroke-linecap="round" stroke-linejoin="round"'
-                shapes += [_line(lap[np.r_[planted, planted[-1]], stillest], colour, style) for lap in track]
+            steps = stance.samples[:-1] % count
+            stillest = np.argmin(np.abs(track[0, steps + 1] - track[0, steps]).sum(axis=0))
+            for run in np.split(steps, np.flatnonzero(np.diff(steps) < 0) + 1):
+                shapes += [_line(lap[np.r_[run, run[-1] + 1], stillest], colour, _PRINT) for lap in track]
     return shapes
 
 

@@ -39,6 +39,7 @@ class Sole:
     bones: Ints
     along: Floats
     flattest: int | None  # the bone that shows the foot's heading; None for a point
+    at_rest: float  # the height of its lowest point in the rest pose
 
     def points(self, pose: Floats) -> Floats:
         """(..., points, 3)"""
@@ -52,6 +53,10 @@ class Footfall:
     sole: Sole
     stances: tuple[Stance, ...]  # none for a leg that is carried
 
+    @property
+    def steps_down(self) -> int:
+        return sum(stance.steps for stance in self.stances)
+
 
 @dataclass(frozen=True)
 class Gait:
@@ -60,6 +65,7 @@ class Gait:
     travels: bool
     heading: float  # radians from the creature's facing to its travel
     footfalls: tuple[Footfall, ...]
+    steady: bool  # the feet keep going and all push one way, as they do not in an attack or a turn on the spot
 
 
 def analyse(creature: Creature, cycle: Cycle, notes: ClipNotes) -> Gait:
@@ -77,7 +83,7 @@ def analyse(creature: Creature, cycle: Cycle, notes: ClipNotes) -> Gait:
     travel = complex(flat(rot.rotate(facing, cycle.travel)))
     travels = abs(travel) > 0.15 * size
     slips = [flat(bearing_steps(each)) for each in points]
-    heights = [each[..., 2].min(axis=1) for each in points]
+    heights = [each[..., 2].mean(axis=1) for each in points]
     way = travel / abs(travel) if travels else _way(slips, heights)
     backward = [-(slip / way).real for slip in slips]
 
@@ -99,7 +105,7 @@ def analyse(creature: Creature, cycle: Cycle, notes: ClipNotes) -> Gait:
     heading = float(np.angle(way))
     frame = rot.about(rot.Z, -heading)
     frame = rot.pivoted(frame, level(np.array(body.mean())), np.zeros(3)) @ facing
-    return Gait(frame, stride, travels, heading, footfalls)
+    return Gait(frame, stride, travels, heading, footfalls, _steady(slips, footfalls, stride))
 
 
 def bearing_steps(points: Floats) -> Floats:
@@ -118,8 +124,9 @@ def _leg_length(leg: LegBones, pose: Floats) -> float:
 
 
 def _sole(creature: Creature, leg: LegBones, pose: Floats, length: float) -> Sole:
+    rest = creature.anatomy.frame() @ creature.skeleton.rest
     if not leg.foot:
-        return Sole(np.array(leg.bones[-1:]), np.array([leg.last_length]), None)
+        return Sole(np.array(leg.bones[-1:]), np.array([leg.last_length]), None, float(leg.joints(rest)[-1, 2]))
     toes = np.array(leg.toes)
     reach = creature.skeleton.reach[toes]
     starts, ends = heads(pose[:, toes])[..., 2], tails(pose[:, toes], reach)[..., 2]
@@ -133,6 +140,7 @@ def _sole(creature: Creature, leg: LegBones, pose: Floats, length: float) -> Sol
         np.r_[toes[low], toes[tips]],
         np.r_[np.zeros(low.sum()), reach[tips]],
         min(shows_heading, key=lambda bone: starts[leg.toes.index(bone)], default=None),
+        float(np.r_[heads(rest[toes[low]])[:, 2], tails(rest[toes[tips]], reach[tips])[:, 2]].min()),
     )
 
 
@@ -141,7 +149,7 @@ def _way(slips: list[Floats], heights: list[Floats]) -> complex:
     push = 0j
     for slip, height in zip(slips, heights, strict=True):
         middle = (height + np.roll(height, -1)) / 2
-        push -= slip[middle < middle.min() + 0.25 * np.ptp(middle)].sum()
+        push += slip @ (middle - middle.mean())
     angle = np.angle(push)
     meant = np.round(angle / (np.pi / 4)) * np.pi / 4
     return complex(np.exp(1j * (meant if abs(angle - meant) < np.radians(12) else angle)))
@@ -200,4 +208,15 @@ def _marked(leg: str, notes: ClipNotes, cycle: Cycle) -> tuple[Stance, ...]:
 def _pace(backward: Floats, stances: tuple[Stance, ...]) -> float:
     """The stride that would keep this foot still on average."""
     steps = np.concatenate([stance.samples[:-1] for stance in stances]) % len(backward)
-    return float(backward[steps].mean() * len(backward))
+    speeds, usual = backward[steps], float(np.median(backward[steps]))
+    exact = np.mean(np.abs(speeds - usual) < 0.01 * usual) >= 0.4  # keyed at one speed, but for its roll
+    return (usual if exact else float(speeds.mean())) * len(backward)
+
+
+def _steady(slips: list[Floats], footfalls: tuple[Footfall, ...], stride: float) -> bool:
+    pairs = zip(slips, footfalls, strict=True)
+    pushes = np.array([slip[each.samples[:-1] % len(slip)].sum() for slip, fall in pairs for each in fall.stances])
+    if not len(pushes):
+        return False
+    resting = np.mean([np.abs(slip) < 0.2 * stride / len(slip) for slip in slips])
+    return bool(resting < 0.3 and abs(pushes.sum()) > 0.9 * np.abs(pushes).sum())

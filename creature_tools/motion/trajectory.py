@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import cmath
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,21 +12,21 @@ from . import loops
 from . import rotations as rot
 from .rotations import Floats
 
-_SAMPLES = 720
+_PHASES = np.linspace(0, 1, 721)
 
 
 @dataclass(frozen=True)
 class GroundPath:
-    """Where the middle of the hips is, and where it heads, at evenly spaced phases from 0 to 1."""
+    """Where the middle of the hips is, and where it heads, at each of `_PHASES`."""
 
     points: Floats
     headings: Floats  # radians, to the left
 
-    @property
+    @cached_property
     def turn(self) -> float:
         return float(self.headings[-1] - self.headings[0])
 
-    @property
+    @cached_property
     def length(self) -> float:
         return float(np.abs(np.diff(self.points)).sum())
 
@@ -36,12 +38,11 @@ class GroundPath:
     def at(self, phase: Floats) -> tuple[Floats, Floats]:
         """Point and heading. Outside 0 to 1 the path goes on with more of the same cycle."""
         laps = np.floor(phase)
-        grid = np.linspace(0, 1, len(self.points))
-        point, heading = (np.interp(phase - laps, grid, values) for values in (self.points, self.headings))
-        spin = np.exp(1j * self.turn)
+        point, heading = (np.interp(phase - laps, _PHASES, values) for values in (self.points, self.headings))
+        spin, spun = cmath.exp(1j * self.turn), np.exp(1j * self.turn * laps)
         shift = self.points[-1] - spin * self.points[0]
-        before = laps if abs(1 - spin) < 1e-9 else (1 - spin**laps) / (1 - spin)
-        return spin**laps * point + shift * before, heading + laps * self.turn
+        before = laps if abs(1 - spin) < 1e-9 else (1 - spun) / (1 - spin)
+        return spun * point + shift * before, heading + laps * self.turn
 
     def transforms(self, phase: Floats) -> Floats:
         return on_ground(*self.at(phase))
@@ -78,9 +79,8 @@ def arc(stride: float, turn: float, keep_speed: bool = False) -> GroundPath:
     the arc is π/4 of the stride. Gentler turns lose speed in proportion.
     """
     length = stride if keep_speed else stride * (1 - (1 - np.pi / 4) * min(1, abs(turn) / (np.pi / 2)))
-    phase = np.linspace(0, 1, _SAMPLES + 1)
-    chord = length * phase * np.sinc(turn * phase / (2 * np.pi))
-    return GroundPath(chord * np.exp(0.5j * turn * phase), turn * phase)
+    chord = length * _PHASES * np.sinc(turn * _PHASES / (2 * np.pi))
+    return GroundPath(chord * np.exp(0.5j * turn * _PHASES), turn * _PHASES)
 
 
 def along(line: Floats) -> GroundPath:
@@ -93,7 +93,7 @@ def along(line: Floats) -> GroundPath:
         first = headings[0] - (headings[1] - headings[0]) * middles[0] / (middles[1] - middles[0])
         last = headings[-1] + (headings[-1] - headings[-2]) * (covered[-1] - middles[-1]) / (middles[-1] - middles[-2])
         middles, headings = np.r_[0, middles, covered[-1]], np.r_[first, headings, last]
-    even = np.linspace(0, covered[-1], _SAMPLES + 1)
+    even = covered[-1] * _PHASES
     return GroundPath(np.interp(even, covered, line), np.interp(even, middles, headings))
 
 
@@ -112,3 +112,10 @@ def control_points(path: GroundPath) -> Floats:
     rest = path.at(phase[:, 0])[0] - basis[:, [0, 1, -2, -1]] @ ends
     inner = np.linalg.lstsq(basis[:, 2:-2], rest, rcond=None)[0]
     return level(np.r_[ends[:2], inner, ends[2:]])
+
+
+def blend_along(transforms: Floats, phase: Floats | float) -> Floats:
+    """Closely and evenly spaced `transforms` (n, 4, 4) at phases from 0, the first, to 1, the last."""
+    steps = np.arange(len(transforms))
+    weights = np.maximum(1 - np.abs(steps - np.asarray(phase)[..., None] * steps[-1]), 0)
+    return np.tensordot(weights, transforms, axes=1)

@@ -116,7 +116,11 @@ def outside_targets(rig: bpy.types.Object) -> list[tuple[str, str]]:
     for bone in rig.pose.bones:
         constraints: Any = bone.constraints
         for each in constraints:
-            if each.type == "IK" and each.enabled and each.influence > 0 and each.target not in (None, rig):
-                if not (each.target.parent == rig and each.target.parent_bone):
-                    found.append((bone.name, each.target.name))
+            active = each.type == "IK" and each.enabled and each.influence > 0
+            if (
+                active
+                and each.target not in (None, rig)
+                and not (each.target.parent == rig and each.target.parent_bone)
+            ):
+                found.append((bone.name, each.target.name))
     return found

@@ -93,7 +93,9 @@ def _skin(rig: bpy.types.Object, index: dict[str, int], deform: Bools, rest: Flo
         bones = bone_of_group[np.minimum(groups, len(bone_of_group) - 1)]
         counts = (bones >= 0) & deform[bones]
         vertices, bones = vertices[counts], bones[counts]
-        into_rig = np.array(rig.matrix_world.inverted_safe() @ mesh.matrix_world)
+        # A hidden object's world matrix is not kept up to date.
+        own = mesh.matrix_parent_inverse @ mesh.matrix_basis
+        into_rig = np.array(own if mesh.parent == rig else rig.matrix_world.inverted_safe() @ mesh.matrix_world)
         places = rot.move(into_rig, read_numbers(all_vertices, "co", 3)[vertices])
         skinned[bones] = True
         np.maximum.at(extent, bones, rot.dot(places - rest[bones, :3, 3], rest[bones, :3, 1]))

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from .settings import Settings
 
 if TYPE_CHECKING:
+    from .baking import JOB, run, steps
     from .report import Report
-    from .run import JOB, run, steps
 
 __all__ = ["JOB", "Report", "Settings", "run", "steps"]
 
@@ -17,8 +17,8 @@ __all__ = ["JOB", "Report", "Settings", "run", "steps"]
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from .baking import JOB, run, steps
     from .report import Report
-    from .run import JOB, run, steps
 
     globals().update(JOB=JOB, Report=Report, run=run, steps=steps)
     return globals()[name]

@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 
 from ...motion import rotations as rot
+from ...motion.measures import collisions, slide, stretch
 from ...motion.rotations import Floats
-from ...motion.slide import slide, stretch
 from ...motion.trajectory import GroundPath
 from ...motion.turning.bake import Turned
-from ...storage import listed
 from ..study import Walk
 from ..tables import table
 
@@ -38,6 +37,23 @@ class Clip:
     crouch: float
     shift: float
     feet: list[Foot]
+
+    def worst(self, figure: str) -> float:
+        return max((getattr(foot, figure) for foot in self.feet), default=0.0)
+
+    def gave_way(self) -> list[str]:
+        ways = [
+            ("heel roll {:.0f}°", self.worst("roll"), 0.5),
+            ("crouch {:.1f}%", self.crouch, 0.05),
+            ("shift {:.1f}%", self.shift, 0.05),
+            ("stretch {:.1f}%", self.worst("stretch"), 0.5),
+        ]
+        return [words.format(amount) for words, amount, least in ways if amount >= least]
+
+    @staticmethod
+    def from_json(data: dict[str, Any]) -> Clip:
+        fields = {name: data[name] for name in Clip.__dataclass_fields__}
+        return Clip(**fields | {"feet": [Foot(**foot) for foot in data["feet"]]})
 
 
 @dataclass(frozen=True)
@@ -80,30 +96,21 @@ class Report:
 
 
 def _lines(turns: TurnSet) -> list[str]:
-    lines = [f"{turns.source}: frames {turns.frames[0]:g} to {turns.frames[1]:g}, stride {turns.stride:.4g}, lean {turns.lean:.2g}°"]
+    first, last = turns.frames
+    lines = [f"{turns.source}: frames {first:g} to {last:g}, stride {turns.stride:.4g}, lean {turns.lean:.2g}°"]
     legs = [foot.leg for foot in turns.clips[0].feet]
     if legs:
         lines.append("Slide before > after, in % of leg length:")
     rows = [["clip", "turn", *legs, "gave way" if legs else ""]]
     for clip in turns.clips:
         slides = [f"{foot.slide_before:3.0f} > {foot.slide_after:.2f}" for foot in clip.feet]
-        rows.append([clip.action, f"{clip.turn:.4g}°", *slides, _gave_way(clip)])
+        rows.append([clip.action, f"{clip.turn:.4g}°", *slides, ", ".join(clip.gave_way())])
     lines += table(rows, "  ")
     lines += [f"{clip.action} follows the reshaped guide '{clip.guide}'." for clip in turns.clips if clip.guide]
     if turns.shortened:
         changes = ", ".join(f"{each.leg} {each.before:.0%} > {each.after:.0%}" for each in turns.shortened)
         lines.append(f"Stances shortened in all clips, in % of the cycle: {changes}")
     return lines + [f"Warning: {warning}" for warning in turns.warnings]
-
-
-def _gave_way(clip: Clip) -> str:
-    roll = max((foot.roll for foot in clip.feet), default=0)
-    ways = [
-        ("heel roll {:.0f}°", roll, 0.5),
-        ("crouch {:.1f}%", clip.crouch, 0.05),
-        ("shift {:.1f}%", clip.shift, 0.05),
-    ]
-    return ", ".join(words.format(amount) for words, amount, least in ways if amount >= least)
 
 
 def measure(
@@ -131,22 +138,30 @@ def measure(
             round(float(np.degrees(path.turn)) * walk.handedness, 3) + 0.0,
             path.length * walk.scale,
             guide,
-            round(100 * float(np.abs(body[:, 2]).max()) / size, 3),
+            round(100 * float(max(0, -body[:, 2].min())) / size, 3),
             round(100 * float(rot.norm(body[:, :2]).max()) / size, 3),
             [column[number] for column in columns],
         )
         for number, ((name, guide), path, body) in enumerate(zip(names, paths, turned.body, strict=True))
     ]
     shortened = [
-        Shortened(old.leg.name, *(sum(stance.steps for stance in each.stances) / count for each in (old, new)))
+        Shortened(old.leg.name, old.steps_down / count, new.steps_down / count)
         for old, new in zip(gait.footfalls, turned.footfalls, strict=True)
         if old.stances != new.stances
     ]
     first, last = walk.cycle.frames[[0, -1]].round(3).tolist()
-    return TurnSet(walk.action.name, (first, last), gait.stride * walk.scale, round(float(np.degrees(turned.lean)), 3), clips, shortened, _warnings(walk, clips, turned.crossing))
+    return TurnSet(
+        walk.action.name,
+        (first, last),
+        gait.stride * walk.scale,
+        round(float(np.degrees(turned.lean)), 3),
+        clips,
+        shortened,
+        _warnings(walk, clips, poses),
+    )
 
 
-def _warnings(walk: Walk, clips: list[Clip], crossing: list[str]) -> list[str]:
+def _warnings(walk: Walk, clips: list[Clip], poses: Floats) -> list[str]:
     found = [
         f"'{footfall.leg.name}' takes no step in this clip, so it is carried along."
         for footfall in walk.gait.footfalls
@@ -154,8 +169,8 @@ def _warnings(walk: Walk, clips: list[Clip], crossing: list[str]) -> list[str]:
     ]
     if walk.cycle.closed and walk.cycle.gap > 0.2:
         found.append("The clip's last pose is far from its first. The difference was spread over the cycle.")
-    if crossing:
-        found.append(f"{listed(crossing)} meet a neighbour in the tightest turn, even with short stances. Bake smaller angles.")
+    for one, other, clip in collisions(walk.gait.footfalls, walk.cycle.pose, poses):
+        found.append(f"'{one}' and '{other}' touch in '{clips[clip].action}'. Polish that, or bake smaller angles.")
     advice = "Allow more crouch, or give a shorter stride."
     for figure, most, verb in (("slide_after", MOST_SLIDE, "slides"), ("stretch", _MOST_STRETCH, "stretches")):
         worst = [(getattr(foot, figure), foot.leg, clip.action) for clip in clips for foot in clip.feet]

@@ -13,6 +13,7 @@ from ...errors import CreatureError
 from ...motion import rotations as rot
 from ...motion.rotations import Floats
 from ...motion.steering import steer
+from ...motion.trajectory import blend_along
 from ...scene import compat, lookup
 from ...scene.clips import belongings, playback, recipes
 from ...scene.clips.playback import Layer
@@ -20,9 +21,7 @@ from ...scene.clips.reading import SLOTS, Reading
 from ...scene.clips.writing import bone_sheet, write_actions
 from ...scene.mechanisms import read_mechanism
 from ...scene.rigs import armature_of, read_skeleton
-from ..study import Study, with_stride
-from .paths import routes_of
-from .status import LAYER, polish_of, recipe_settings
+from .status import LAYER, polish_of
 
 
 def play(rig: bpy.types.Object, clip: bpy.types.Action) -> None:
@@ -108,8 +107,8 @@ def _laps_layer(rig: bpy.types.Object, clip: bpy.types.Action, recipe: recipes.R
     table = _polished(reading, start + phase * (end - start))
     lap = np.array(recipe.result["lap"])
     carry = np.array([np.linalg.matrix_power(lap, int(each)) for each in laps])
-    if recipe.settings.get("in_place"):
-        carry = carry @ _within_lap(rig, clip, recipe, phase)
+    if recipe.result["carry"]:
+        carry = carry @ blend_along(np.array(recipe.result["carry"]), phase)
 
     channels = reading.layout.channels(table)
     control = read_mechanism(rig, skeleton, reading.keyed_bones, {}).control
@@ -137,14 +136,3 @@ def _polished(reading: Reading, frames: Floats) -> Floats:
     combined[:, quats, 3:7] = rot.quat_multiply(table[:, quats, 3:7], over[:, quats, 3:7])
     combined[..., 7:] = table[..., 7:] * over[..., 7:]
     return combined
-
-
-def _within_lap(rig: bpy.types.Object, clip: bpy.types.Action, recipe: recipes.Recipe, phase: Floats) -> Floats:
-    """(n, 4, 4): the travel and yaw that an in-place clip leaves out."""
-    source = recipes.source_of(clip)
-    if source is None:
-        raise CreatureError(f"The source of '{clip.name}' is gone, and with it the path. Assign the clip by hand.")
-    settings = recipe_settings(recipe)
-    walk = with_stride(Study(rig).walk(source), settings.stride)
-    path = next(route.path for route in routes_of(rig, walk, settings) if route.suffix == recipe.suffix)
-    return rot.inverse(walk.gait.frame) @ path.transforms(phase) @ walk.gait.frame

@@ -13,6 +13,7 @@ from ...scene.clips.reading import Reading
 from ...scene.rigs import read_skeleton
 from ..study import inputs_digest
 from .paths import reshaped_guide
+from .report import Clip
 from .settings import Settings
 
 LAYER = "creature_layer"  # marks an action that means nothing without the clip under it
@@ -102,23 +103,13 @@ def _why_stale(rig: bpy.types.Object, source: bpy.types.Action, recipe: recipes.
 
 
 def _described(rig: bpy.types.Object, clip: bpy.types.Action, recipe: recipes.Recipe, stale: str | None) -> BakedClip:
-    result, feet = recipe.result, recipe.result["feet"]
-
-    def worst(figure: str) -> float:
-        return max((foot[figure] for foot in feet), default=0.0)
-
-    ways = [
-        ("heel roll {:.0f}°", worst("roll"), 0.5),
-        ("crouch {:.1f}%", result["crouch"], 0.05),
-        ("shift {:.1f}%", result["shift"], 0.05),
-        ("stretch {:.1f}%", worst("stretch"), 0.5),
-    ]
+    result = Clip.from_json(recipe.result)
     return BakedClip(
         clip.name,
         recipe.suffix,
-        result["turn"],
-        (worst("slide_before"), worst("slide_after")) if feet else None,
-        [words.format(amount) for words, amount, least in ways if amount >= least],
+        result.turn,
+        (result.worst("slide_before"), result.worst("slide_after")) if result.feet else None,
+        result.gave_way(),
         stale or "",
         recipes.is_edited(clip, recipe, rig),
         polish_of(clip) is not None,

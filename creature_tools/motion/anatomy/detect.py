@@ -52,8 +52,7 @@ def detect(skeleton: Skeleton, mechanism: Mechanism, tree: BodyTree, up: Floats,
 
 
 def _flesh(skeleton: Skeleton, tree: BodyTree) -> list[int]:
-    bones = [bone for bone in tree.bones if skeleton.skinned[bone]] or tree.bones
-    return bones
+    return [bone for bone in tree.bones if skeleton.skinned[bone]] or tree.bones
 
 
 def _way_of_steps(pose: Floats, tree: BodyTree) -> complex:

@@ -112,7 +112,7 @@ def _member_parents(skeleton: Skeleton, member: Bools, size: float) -> Ints:
 
 
 def _attach(skeleton: Skeleton, parents: Ints, piece: list[int], top: int, height: Floats, size: float) -> bool:
-    """Hangs a foot on the limb that ends where it starts, and says so. Other pieces get the nearest bone if they lack one."""
+    """Hangs a foot on the limb that ends where it starts, and says so. Any other orphan gets the nearest bone."""
     children = children_of(parents)
     own = set(piece)
     others = np.array([bone for bone in reachable(children, [top]) if bone not in own])

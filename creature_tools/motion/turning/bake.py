@@ -20,8 +20,6 @@ from .giving import room_to_lean
 from .legs import Stepper, sprawls
 from .retiming import retime_leg, source_times
 
-_BRUSH = np.radians(3)
-
 
 @dataclass(frozen=True)
 class Turned:
@@ -35,7 +33,6 @@ class Turned:
     body: Floats  # (clips, samples, 3): how far the body gave way
     rolls: Floats  # (clips, legs): the most that each heel was lifted, in radians
     lean: float  # in a quarter turn, as far as there was room for it
-    crossing: list[str]  # sprawling legs that still meet a neighbour
 
 
 def bake(
@@ -45,7 +42,7 @@ def bake(
     source = gait.frame @ cycle.pose
     carriers = find_carriers(parts, source)
     rates = np.array([path.turn_rates(count) for path in paths])
-    steering = Steering(rates, rates / [[path.length] for path in paths], float(np.cos(gait.heading)))
+    steering = Steering(rates, np.array([[path.length] for path in paths]), float(np.cos(gait.heading)))
     style = replace(style, lean=min(style.lean, room_to_lean(gait.footfalls, source)))
     if sum(sprawls(footfall, source) for footfall in gait.footfalls) >= 6:  # head and tail lie between legs
         style = replace(style, lead=0.4 * style.lead, bend=0.3 * style.bend, tail=0.2 * style.tail)
@@ -72,9 +69,9 @@ def bake(
                 paths=paths,
                 stride=gait.stride,
                 facing=facing,
-                ahead=np.zeros(len(paths)),
+                shortening=1 - footfall.steps_down / gait.footfalls[number].steps_down,
             )
-            for footfall, bearer in zip(timing, bearers, strict=True)
+            for number, footfall, bearer in zip(stepping, timing, bearers, strict=True)
         ]
 
     steps, body = [], np.zeros((len(paths), count, 3))
@@ -90,22 +87,25 @@ def bake(
     rolls = np.zeros((len(paths), len(footfalls)))
     for number, step in zip(stepping, steps, strict=True):
         own, rolls[:, number] = parts.legs[number], step.roll.max(axis=1)
-        moves[:, :, own.bones], moves[:, :, own.pole], short = step.stepper.solve(step.ankle, step.flat, body)
-        moves[:, :, own.foot], moves[:, :, own.toe] = rot.translation(short) @ np.array([step.rolled, step.flat])
+        moves[:, :, own.bones], moves[:, :, own.pole], short = step.stepper.solve(step.ankle, body)
+        moves[:, :, own.foot], moves[:, :, own.toe] = rot.translation(short) @ np.array(
+            [step.rolled, step.stepper.moves]
+        )
 
     looped, back = np.arange(count + 1) % count, rot.inverse(gait.frame)
     along = np.array([path.transforms(np.arange(count + 1) / count) for path in paths])
     moves = (back if in_place else (back @ along)[:, :, None]) @ moves[:, looped]
+    wanted = moves[:, :, carriers.part] @ pose[looped]
+    wanted[:, :, carriers.left_behind] = cycle.pose[looped][:, carriers.left_behind]
     return Turned(
         Channels(*(np.repeat(part[None, looped], len(paths), axis=0) for part in channels.parts())),
-        moves[:, :, carriers.part] @ pose[looped],
+        wanted,
         carriers,
         back @ along @ gait.frame,
         tuple(footfalls),
         body,
         rolls,
         style.lean,
-        [step.stepper.footfall.leg.name for step in steps if step.crossing > _BRUSH],
     )
 
 

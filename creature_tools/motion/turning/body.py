@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -31,8 +32,12 @@ class Steering:
     """How hard each clip turns on each sample."""
 
     rate: Floats  # radians to the left for each cycle
-    curvature: Floats  # radians for each unit of the path's length
+    speed: Floats  # (clips, 1): the length of its path
     ahead: float  # 1 for a walk, -1 for one that goes backward, 0 for one that goes sideways
+
+    @property
+    def curvature(self) -> Floats:
+        return self.rate / self.speed
 
     @property
     def effort(self) -> Floats:
@@ -92,7 +97,7 @@ def _pivots(creature: Creature, pose: Floats) -> Floats:
     trunk, skeleton = creature.trunk, creature.skeleton
     tail = len(creature.anatomy.tail)
     bones = []
-    for i, (behind, ahead) in enumerate(zip(trunk, trunk[1:], strict=False)):
+    for i, (behind, ahead) in enumerate(pairwise(trunk)):
         inner, outer = (ahead, behind) if i < tail else (behind, ahead)
         bone = inner if skeleton.parents[inner] == outer or creature.tree.parents[inner] == outer else outer
         start, end = heads(skeleton.rest[[inner, outer]]), tails(skeleton.rest[outer], skeleton.lengths[outer])

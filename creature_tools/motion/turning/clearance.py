@@ -13,112 +13,116 @@ import numpy as np
 
 from .. import loops
 from .. import rotations as rot
-from ..rotations import Floats
+from ..measures import distance_between
+from ..rotations import Floats, Ints
 from ..trajectory import flat
 from .body import Steering
 from .legs import Stepper
 
 _ROOM = 0.15  # of leg length between two legs' axes, unless the source has less
 _ROUNDS = 4
-_FAN_GAP = np.radians(8)
+_FAN_GAP = np.radians(12)
 _MOST_FANNING = np.radians(20)
 
 
-def elbow_rooms(steppers: list[Stepper]) -> list[float]:
-    """How far each foot may move across its track and still leave its neighbours theirs."""
-    homes = np.array([flat(stepper.joints[:, -1]).mean() for stepper in steppers])
-    apart = np.abs(homes[:, None] - homes) + np.diag(np.full(len(homes), np.inf))
-    return [min(0.25 * gap, 0.35 * each.footfall.length) for gap, each in zip(apart.min(axis=1), steppers, strict=True)]
+def make_room(steppers: list[Stepper], steering: Steering, sprawling: bool = False) -> None:
+    """Moves apart the feet of legs that pass too close: pairs of `sprawling` legs, or else all other pairs."""
+    pairs = [(a, b) for a, b in combinations(steppers, 2) if (a.sprawls and b.sprawls) == sprawling]
+    shapes = {leg: _shape(leg) for leg in steppers if pairs}
+    rooms = {}
+    for a, b in pairs:
+        nearest = distance_between(shapes[a][0], shapes[b][0]).min()
+        if nearest < 0.8 * a.stride:
+            rooms[a, b] = min(0.8 * nearest, (_ROOM / 2 if sprawling else _ROOM) * a.footfall.length)
 
-
-def make_room(steppers: list[Stepper], steering: Steering) -> None:
-    """Changes each stepper's `home` and `nudge`."""
-    shapes = [_shape(stepper) for stepper in steppers]
-    pairs = []
-    for a, b in combinations(range(len(steppers)), 2):
-        length = min(steppers[a].footfall.length, steppers[b].footfall.length)
-        nearest = _nearest(shapes[a][0], shapes[b][0]).min()
-        if nearest < 0.8 * steppers[a].stride and not (steppers[a].sprawls and steppers[b].sprawls):
-            pairs.append((a, b, min(0.8 * nearest, _ROOM * length)))
-
-    for _ in range(_ROUNDS if pairs else 0):
-        placed = [_placed(stepper, *shape) for stepper, shape in zip(steppers, shapes, strict=True)]
-        pairs = [(a, b, room, np.maximum(room - _nearest(placed[a], placed[b]), 0)) for a, b, room, *_ in pairs]
-        pairs = [pair for pair in pairs if pair[3].max() > 0.1 * pair[2]]
-        if not pairs:
-            return
-        for a, b, _room, lack in pairs:
-            feet = [flat(placed[leg][:, :, -1]) for leg in (a, b)]
-            inward = [1j - steering.curvature * foot for foot in feet]  # toward the centre, in radii
-            ring = [(steering.curvature * np.abs(foot) ** 2 - 2 * foot.imag).mean(axis=1) for foot in feet]
-            for leg, way, side in zip((a, b), inward, (1, -1), strict=True):
-                way = way / np.maximum(np.abs(way), 1e-6) * np.where(ring[0] < ring[1], side, -side)[:, None]
-                _push(steppers[leg], way, lack)
+    for _ in range(_ROUNDS):
+        placed = {leg: _placed(leg, *shapes[leg]) for leg in steppers if any(leg in pair for pair in rooms)}
+        lacks = {(a, b): np.maximum(room - distance_between(placed[a], placed[b]), 0) for (a, b), room in rooms.items()}
+        lacks = {pair: lack for pair, lack in lacks.items() if lack.max() > 0.1 * rooms[pair]}
+        # Legs that fan out push each other on into the next, so all of them stay under watch.
+        rooms = rooms if sprawling and lacks else {pair: rooms[pair] for pair in lacks}
+        for (a, b), lack in lacks.items():
+            feet = np.array([flat(placed[leg][:, :, -1]) for leg in (a, b)])
+            if sprawling:
+                ways, lever = 1j * feet, 2.5  # knees meet, and they go less far than the feet that move them
+                first = np.sign(np.angle(flat(a.joints[:, -1]).mean() / flat(b.joints[:, -1]).mean()))
+            else:
+                ways, lever = 1j - steering.curvature * feet, 1  # toward the centre
+                rings = (steering.curvature * np.abs(feet) ** 2 - 2 * feet.imag).mean(axis=-1, keepdims=True)
+                first = np.where(rings[0] < rings[1], 1, -1)
+            ways *= lever * first / np.maximum(np.abs(ways), 1e-6)
+            _push(a, ways[0], lack)
+            _push(b, -ways[1], lack)
 
 
 def fan_out(steppers: list[Stepper]) -> Floats:
-    """Spreads the `home`s of sprawling legs. Returns, for each leg, the radians by which it still crosses a neighbour."""
+    """Spreads sprawling legs. Returns, for each leg, the radians by which it still crowds a neighbour."""
     crossing = np.zeros(len(steppers))
     fan = [number for number, stepper in enumerate(steppers) if stepper.sprawls]
     if len(fan) < 3:
         return crossing
-    lines = [flat(each.joints[:, -1] - each.joints[:, 0]) / flat(each.facing) for each in steppers]
-    fan.sort(key=lambda number: np.angle(lines[number].mean()))
-    legs = [steppers[number] for number in fan]
-    was = np.array([flat(leg.joints[:, -1] - leg.joints[:, 0]) for leg in legs])
-    now = np.array([flat(rot.move(leg.foot_moves(), leg.joints[:, -1]) - leg.hips()) for leg in legs])
-    usual = np.angle(was.mean(axis=1))[:, None]
-    bearing = np.angle(np.exp(1j * usual) / flat(legs[0].facing)) + np.angle(was * np.exp(-1j * usual))
+    # Seen from the midline beside each hip, so that the left and the right of a pair are seen from one point.
+    ahead = flat(steppers[0].facing)
+    sources = [flat(each.joints[:, -1]) - ahead * (flat(each.joints[:, 0]) / ahead).real for each in steppers]
+    fan.sort(key=lambda number: np.angle(sources[number].mean() / ahead))
+    legs, was = [steppers[number] for number in fan], np.array(sources)[fan]
+    now = np.array([flat(leg.ankles) - ahead * (flat(leg.hips) / ahead).real for leg in legs])
+    usual = np.angle(was.mean(axis=1) / ahead)[:, None, None, None]
+    # A leg may be bowed, so its knee and its foot each keep their distance: (legs, points, clips, samples).
+    points = (
+        np.array([flat(_shape(leg)[0][:, ::4]).T for leg in legs])
+        - np.array([flat(leg.joints[:, -1]) for leg in legs])[:, None]
+        + was[:, None]
+    )
+    bearing = usual + np.angle(points[:, :, None] / ahead * np.exp(-1j * usual))
 
-    def gaps(bearings: Floats) -> Floats:
-        """Before each leg and after the last. The fan starts and ends at the tail."""
+    def gaps(turns: Floats) -> Floats:
+        """Before each leg and after the last, with the legs turned by `turns`. The fan starts and ends at the tail."""
+        bearings = bearing + turns[:, None]
         tail = np.full_like(bearings[:1], np.pi)
-        return np.diff(np.concatenate([-tail, bearings, tail]), axis=0)
+        return np.diff(np.concatenate([-tail, bearings, tail]), axis=0).min(axis=1)
 
-    closest = gaps(bearing).min(axis=-1)
-    room = np.maximum(np.minimum(closest, _FAN_GAP), 0.3 * closest)
+    closest = gaps(np.zeros((len(legs), 1, 1))).min(axis=(1, 2))
+    room = np.maximum(np.clip(2 * closest, 0, _FAN_GAP), 0.3 * closest)
     room[[0, -1]] = 0.7 * closest[[0, -1]]
-    room, turned = room[:, None, None], bearing[:, None] + np.angle(now * was[:, None].conj())
+    room, turned = room[:, None, None], np.angle(now * was[:, None].conj())
     spread, dodge = np.zeros((*turned.shape[:2], 1)), np.zeros(turned.shape)
     for _ in range(4 * len(fan)):
         lack = np.maximum(room - gaps(turned + spread), 0).max(axis=-1, keepdims=True)
         spread = np.clip(spread - np.diff(lack, axis=0) / 2, -_MOST_FANNING, _MOST_FANNING)
-    free = np.array([np.sqrt(leg.plan.airborne) for leg in legs])[:, None]
-    for _ in range(2 * _ROUNDS):  # what is left, a leg that is in the air makes up by hurrying or waiting
+    free = np.array([leg.plan.airborne**0.7 for leg in legs])[:, None]
+    for _ in range(_ROUNDS):  # what is left, a leg that is in the air makes up by hurrying or waiting
         lack = np.maximum(room - gaps(turned + spread + dodge), 0)
-        dodge -= 0.7 * free * np.diff(loops.envelope(lack, lack.shape[-1] / 12), axis=0)
+        dodge -= 0.8 * free * np.diff(loops.envelope(lack, lack.shape[-1] / 8), axis=0)
     for leg, line, steady, swinging in zip(legs, now, spread, dodge, strict=True):
         shift = line.mean(axis=1, keepdims=True) * (np.exp(1j * steady) - 1)
-        leg.home, leg.nudge = (leg.home[0] + shift, leg.home[1]), (line + shift) * (np.exp(1j * swinging) - 1)
-    lack = np.maximum(0.25 * room - gaps(turned + spread + dodge), 0).max(axis=(1, 2))
+        leg.move_home(shift)
+        leg.nudge((line + shift) * (np.exp(1j * swinging) - 1))
+    lack = np.maximum(np.minimum(room, _FAN_GAP) / 2 - gaps(turned + spread + dodge), 0).max(axis=(1, 2))
     crossing[fan] = np.maximum(lack[1:], lack[:-1])
     return crossing
 
 
-def _shape(stepper: Stepper) -> tuple[Floats, Floats]:
-    """Points (samples, n, 3) down the lower part of the source's leg, and how far down it each one is."""
+def _shape(stepper: Stepper) -> tuple[Floats, Floats, Ints]:
+    """Points (samples, n, 3) on the lower part of the source's leg, how far down it they are, and on which bones."""
     joints = np.concatenate([stepper.joints, stepper.footfall.sole.points(stepper.pose).mean(axis=1)[:, None]], axis=1)
     covered = np.r_[0, rot.norm(np.diff(joints, axis=1)).mean(axis=0).cumsum()]
     along = np.linspace(0.35, 1, 9) * covered[-1]
     weights = np.array([np.interp(along, covered, row) for row in np.eye(len(covered))]).T
-    return weights @ joints, np.minimum(along / covered[-2], 1)[:, None]
+    return weights @ joints, np.minimum(along / covered[-2], 1)[:, None], np.searchsorted(covered[1:-2], along)
 
 
-def _placed(stepper: Stepper, points: Floats, down: Floats) -> Floats:
+def _placed(stepper: Stepper, points: Floats, down: Floats, bones: Ints) -> Floats:
     """Near enough to where the solver will put those points, at far less cost."""
-    hips, ankle = stepper.hips(), rot.move(stepper.foot_moves(), stepper.joints[:, -1])
+    hips, ankle = stepper.hips, stepper.ankles
+    if stepper.footfall.leg.by_rig or stepper.sprawls:  # their knees go far from where a guess would put them
+        moves = stepper.solve(ankle, np.zeros(3))[0]
+        return rot.move(moves[:, :, bones], points)
     carried = (points - stepper.joints[:, :1]) @ np.swapaxes(stepper.bearer[..., :3, :3], -1, -2)
     missing = ankle - hips - rot.rotate(stepper.bearer, stepper.joints[:, -1] - stepper.joints[:, 0])
     return hips[:, :, None] + carried + down * missing[:, :, None]
 
 
-def _nearest(a: Floats, b: Floats) -> Floats:
-    squares = rot.dot(a, a)[..., :, None] + rot.dot(b, b)[..., None, :] - 2 * a @ np.swapaxes(b, -1, -2)
-    return np.sqrt(np.maximum(squares.min(axis=(-1, -2)), 0))
-
-
 def _push(stepper: Stepper, way: Floats, lack: Floats) -> None:
-    shift, yaw = stepper.home
-    stepper.home = shift + 0.35 * lack.max(axis=1, keepdims=True) * way.mean(axis=1, keepdims=True), yaw
-    nudge = 0.8 * way * loops.envelope(lack, lack.shape[1] / 8) * stepper.plan.airborne
-    stepper.nudge = nudge if stepper.nudge is None else stepper.nudge + nudge
+    stepper.move_home(0.35 * lack.max(axis=1, keepdims=True) * way.mean(axis=1, keepdims=True))
+    stepper.nudge(0.8 * way * loops.envelope(lack, lack.shape[1] / 8) * stepper.plan.airborne)

@@ -14,8 +14,8 @@ from .. import rotations as rot
 from ..gait import Footfall
 from ..rotations import Floats
 from .body import Steering
-from .clearance import elbow_rooms, fan_out, make_room
-from .giving import give_way, samples_to_cut
+from .clearance import fan_out, make_room
+from .giving import give_way, place_steps, samples_to_cut
 from .legs import Stepper
 from .retiming import shortened
 
@@ -27,15 +27,16 @@ class Step:
     """One leg's settled foot. Arrays are (clips, samples, ...)."""
 
     stepper: Stepper
-    flat: Floats  # the foot's moves
-    rolled: Floats  # the same, with the heel lifted
+    rolled: Floats  # the foot's moves, with the heel lifted
     roll: Floats  # by how many radians
     ankle: Floats
-    crossing: float  # radians by which it still sweeps through a neighbour
 
 
 def settle_feet(
-    footfalls: list[Footfall], steppers_for: Callable[[list[Footfall]], list[Stepper]], steering: Steering, crouch: float
+    footfalls: list[Footfall],
+    steppers_for: Callable[[list[Footfall]], list[Stepper]],
+    steering: Steering,
+    crouch: float,
 ) -> tuple[list[Step], Floats]:
     """Each leg's steps, and the body's offset. `steppers_for` makes new steppers with the stances that it is given."""
     cuts, current = [0] * len(footfalls), footfalls
@@ -45,23 +46,31 @@ def settle_feet(
     rounds = itertools.count(1)
     while True:
         steppers = steppers_for(current)
-        for stepper, room in zip(steppers, elbow_rooms(steppers), strict=True):
-            stepper.place_steps(room)
+        place_steps(steppers, steering)
         crossings = fan_out(steppers)
         make_room(steppers, steering)
-        steps = [_step(stepper, crossing) for stepper, crossing in zip(steppers, crossings.tolist(), strict=True)]
-        body = give_way(steppers, [step.ankle for step in steps], crouch)
+        steps, body = _reach(steppers, crouch)
         cuts = [
-            cut + max(samples_to_cut(step.stepper, step.ankle, body), math.ceil(min(step.crossing / (3 * sweep), count / 24)))
-            for cut, step in zip(cuts, steps, strict=True)
+            cut + max(samples_to_cut(step.stepper, step.ankle, body), math.ceil(crossing / (3 * sweep)))
+            for cut, step, crossing in zip(cuts, steps, crossings, strict=True)
         ]
-        shorter = [replace(each, stances=shortened(each.stances, cut)) for each, cut in zip(footfalls, cuts, strict=True)]
+        shorter = [
+            replace(each, stances=shortened(each.stances, cut)) for each, cut in zip(footfalls, cuts, strict=True)
+        ]
         if next(rounds) == _MOST_ROUNDS or [each.stances for each in shorter] == [each.stances for each in current]:
-            return steps, body
+            break
         current = shorter
+    if sum(stepper.sprawls for stepper in steppers) < 2:
+        return steps, body
+    make_room(steppers, steering, sprawling=True)  # too slow for every round
+    return _reach(steppers, crouch)
 
 
-def _step(stepper: Stepper, crossing: float) -> Step:
-    flat = stepper.foot_moves()
-    rolled, roll = stepper.rolled(flat)
-    return Step(stepper, flat, rolled, roll, rot.move(rolled, stepper.joints[:, -1]), crossing)
+def _reach(steppers: list[Stepper], crouch: float) -> tuple[list[Step], Floats]:
+    steps = [_step(stepper) for stepper in steppers]
+    return steps, give_way(steppers, [step.ankle for step in steps], crouch)
+
+
+def _step(stepper: Stepper) -> Step:
+    rolled, roll = stepper.rolled()
+    return Step(stepper, rolled, roll, rot.move(rolled, stepper.joints[:, -1]))

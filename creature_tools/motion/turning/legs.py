@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -12,14 +12,12 @@ from .. import rotations as rot
 from ..gait import Footfall
 from ..rotations import Floats
 from ..skeleton import heads
-from ..trajectory import GroundPath, flat, level
+from ..trajectory import GroundPath, flat, level, on_ground
 from .planting import Plan, lay, plant
 
 _MOST_ROLL = np.radians(24)
 _KNEE_FOLLOWS_FOOT = 0.6  # the share of the foot's yaw that the whole leg takes; the ankle has the rest
-_MOST_AHEAD = 0.12  # of a cycle
-_TRIES = np.linspace(-1, 1, 17)
-_SOFT_ZONE = 0.01  # of leg length, short of the longest stretch
+_SOFT_ZONE = 0.015  # of leg length, short of the longest stretch
 
 
 def sprawls(footfall: Footfall, pose: Floats) -> bool:
@@ -30,13 +28,17 @@ def sprawls(footfall: Footfall, pose: Floats) -> bool:
 
 
 def headroom(footfall: Footfall, pose: Floats) -> float:
-    """How far a leg's hip may sink before it, or a knee, comes near the ground."""
-    heights = footfall.leg.joints(pose)[..., 2]
-    knees = heights[:, 1:-1].min(initial=np.inf) - footfall.sole.points(pose)[..., 2].min()
-    return float(max(min(0.25 * heights[:, 0].min(), 0.7 * knees), 0))
+    """How far a leg's hip may sink before it, or a knee, comes near the ground. Below 0, it must rise."""
+    joints, floor = footfall.leg.joints(pose), footfall.sole.points(pose)[..., 2].min()
+    knees = joints[:, 1:-1, 2].min(initial=np.inf) - floor
+    if knees > 0:
+        return float(max(min(0.25 * joints[:, 0, 2].min(), 0.7 * knees), 0))
+    # A knee that is as low as the foot already would scrape if the thigh hung straight down.
+    hanging = (joints[:, 0, 2] - rot.norm(joints[:, 1] - joints[:, 0])).min()
+    return float(np.clip(hanging - floor - knees, -0.015 * footfall.length, 0))
 
 
-@dataclass
+@dataclass(eq=False)
 class Stepper:
     footfall: Footfall
     pose: Floats  # (samples, bones, 4, 4): the source, with this leg in its new timing
@@ -46,12 +48,16 @@ class Stepper:
     paths: list[GroundPath]
     stride: float
     facing: Floats  # (3,)
-    ahead: Floats  # (clips,): how much of a cycle further along the path than in the source it steps
-    nudge: Floats | None = None  # (clips, samples): ground offsets that take the swing round other legs
+    shortening: float  # the share of its stance that it has lost
+    moves: Floats = field(init=False)  # (clips, samples, 4, 4): the foot's
+
+    def __post_init__(self) -> None:
+        self._ahead = np.zeros(len(self.paths))
+        self.step_ahead(self._ahead)
 
     @cached_property
     def plan(self) -> Plan:
-        return plant(self.footfall, self.pose, self.stride)
+        return plant(self.footfall, self.pose, self.stride, min(1, 3 * self.shortening))
 
     @cached_property
     def joints(self) -> Floats:
@@ -74,47 +80,38 @@ class Stepper:
         most = chain.longest[1]
         if self.footfall.leg.by_rig:  # its own solver may fold it otherwise, so trust what the source shows
             most = np.full_like(most, max(chain.length.max() + zone / 2, most.min() - zone))
-            return least, most - zone / 2, most
+            return np.maximum(least, 0.85 * chain.length.min()), most - zone / 2, most
         return least, np.maximum(chain.length, most - zone), most
 
-    def foot_moves(self) -> Floats:
-        moves = lay(self.plan, self.paths, *self.home, self.ahead)
-        if self.nudge is not None:
-            moves[..., :3, 3] += level(self.nudge)
-        return moves
-
-    def place_steps(self, elbow_room: float) -> None:
-        """Moves the plants, along the path and up to `elbow_room` across it, to where they strain the leg least."""
-        for freedom in (1, 0.3):  # the first try takes the foot's ring for a line
-            if not self._shift_steps(freedom * _MOST_AHEAD, freedom * elbow_room) > 0.1 * self.footfall.length:
-                return
-
-    def _shift_steps(self, most_ahead: float, most_aside: float) -> float:
-        """Returns the furthest that it moved any."""
-        down, (least, comfort, _), length = self.plan.down, self.reach, self.footfall.length
-        here = rot.move(self.foot_moves(), self.joints[:, -1])
-        legs = (here - self.hips())[:, down]
-        if ((rot.norm(legs) <= comfort[down]) & (rot.norm(legs) >= least[down])).all():
-            return 0
-        further = rot.move(lay(self.plan, self.paths, *self.home, self.ahead + 0.02), self.joints[:, -1])
-        along = flat(further - here)[:, down] / 0.02
-        across = 1j * along / np.maximum(np.abs(along), rot.TINY)
-        ahead, aside = (each.ravel() for each in np.meshgrid(_TRIES * most_ahead, _TRIES[::2] * most_aside))
-        spans = np.hypot(np.abs(flat(legs) + ahead[:, None, None] * along + aside[:, None, None] * across), legs[..., 2])
-        strain = np.maximum(np.maximum(spans - comfort[down], least[down] - spans).max(axis=-1) / length, -0.02)
-        moved = 0.12 * np.abs(ahead)[:, None] * self.stride + 0.12 * np.abs(aside)[:, None]
-        best = np.argmin(strain + moved / length, axis=0)
-        self.ahead = self.ahead + ahead[best]
-        self.home = self.home[0] + aside[best, None] * across.mean(axis=1, keepdims=True), self.home[1]
-        return float(moved[best].max() / 0.12)
-
+    @cached_property
     def hips(self) -> Floats:
         return rot.move(self.bearer, self.hip)
 
-    def rolled(self, moves: Floats) -> tuple[Floats, Floats]:
-        """The foot's `moves` with the heel lifted where the leg is too short, and the angle of that."""
-        leg, sole = self.footfall.leg, self.footfall.sole
-        ankle, hips, comfort = rot.move(moves, self.joints[:, -1]), self.hips(), self.reach[1]
+    @property
+    def ankles(self) -> Floats:
+        return rot.move(self.moves, self.joints[:, -1])
+
+    def step_ahead(self, phase: Floats) -> None:
+        """Lays the steps anew, a further `phase` (clips,) along each path. Nudges are lost."""
+        self._ahead = self._ahead + phase
+        place, heading = lay(self.plan, self.paths, self._ahead)
+        shift, yaw = (loops.sample(each, self.plan.phase * len(self.pose)) for each in self.home)
+        self._spin = np.exp(1j * heading)
+        self.moves = on_ground(place + self._spin * shift, heading + yaw) @ self.plan.settle
+
+    def move_home(self, offset: Floats) -> None:
+        """Moves the whole track of the foot, plants included, by ground offsets (clips, 1)."""
+        self.home = self.home[0] + offset, self.home[1]
+        self.nudge(self._spin * offset)
+
+    def nudge(self, offsets: Floats) -> None:
+        """Moves the foot by ground offsets (clips, samples)."""
+        self.moves[..., :3, 3] += level(offsets)
+
+    def rolled(self) -> tuple[Floats, Floats]:
+        """The foot's moves with the heel lifted where the leg is too short, and the angle of that."""
+        leg, sole, moves = self.footfall.leg, self.footfall.sole, self.moves
+        ankle, hips, comfort = self.ankles, self.hips, self.reach[1]
         strained = (rot.norm(ankle - hips) > comfort) & self.plan.down
         if leg.by_rig or len(leg.foot) < 2 or leg.foot[-1] not in sole.bones or not strained.any():
             return moves, np.zeros(strained.shape)
@@ -129,18 +126,18 @@ class Stepper:
         roll = np.maximum(loops.envelope(needed, len(comfort) / 12), 0)
         return rot.pivoted(rot.about(axis, roll), toe) @ moves, roll
 
-    def solve(self, ankle: Floats, foot_moves: Floats, body: Floats) -> tuple[Floats, Floats, Floats]:
+    def solve(self, ankle: Floats, body: Floats) -> tuple[Floats, Floats, Floats]:
         """Reaches for `ankle` from a hip that is offset by `body` (clips, samples, 3).
 
         Returns the moves of the leg's bones and of its pole, and how far the ankle falls short.
         """
-        hips, carried = self.hips() + body, self.bearer[..., :3, :3]
+        hips, carried = self.hips + body, self.bearer[..., :3, :3]
         target = self._within_reach(rot.rotate(np.swapaxes(carried, -1, -2), ankle - hips))
 
         if self.sprawls:  # it swings about the upright, as an oar does
             yaw = np.angle(flat(target) * flat(self.joints[:, -1] - self.joints[:, 0]).conj())
         else:
-            foot = np.swapaxes(carried, -1, -2) @ foot_moves[..., :3, :3]
+            foot = np.swapaxes(carried, -1, -2) @ self.moves[..., :3, :3]
             yaw = np.arctan2(foot[..., 1, 0] - foot[..., 0, 1], foot[..., 0, 0] + foot[..., 1, 1])
             yaw = _KNEE_FOLLOWS_FOOT * np.unwrap(yaw, axis=-1)
         rotations, joints, aim = ik.solve(self.chain, target, rot.about(rot.Z, yaw))
@@ -158,7 +155,9 @@ class Stepper:
         def smoothed(correction: Floats) -> Floats:
             return np.maximum(correction, loops.envelope(correction, width) * free)
 
-        outward = rot.unit(self.joints[:, -1] - self.joints[:, 0])
+        # A foot that comes too near its hip goes further out where it stands out, and else further down.
+        line = (self.joints[:, -1] - self.joints[:, 0]).mean(axis=0)
+        outward = rot.unit(line * (1, 1, 0) if abs(flat(line)) > 0.5 * abs(line[2]) else line)
         along = rot.dot(target, outward)
         cramped = np.sqrt(np.maximum(along**2 + least**2 - rot.dot(target, target), 0)) - along
         target = target + outward * smoothed(cramped * (rot.norm(target) < least) * ~self.plan.down)[..., None]

@@ -10,7 +10,7 @@ from .. import loops
 from .. import rotations as rot
 from ..gait import Footfall, Stance, bearing_steps
 from ..rotations import Bools, Floats
-from ..trajectory import GroundPath, flat, level, on_ground
+from ..trajectory import GroundPath, flat, level
 
 _CLEARANCE = 0.035  # of leg length, in the middle of a swing
 _EASE = 0.2  # the share of a swing in which the foot gets up to speed, and likewise slows down
@@ -32,8 +32,12 @@ def swings(stances: tuple[Stance, ...], count: int) -> list[tuple[int, int]]:
     return [(stance.start + stance.steps, landing) for stance, landing in zip(stances, landings, strict=True)]
 
 
-def plant(footfall: Footfall, pose: Floats, stride: float) -> Plan:
-    """`pose` (samples, bones, 4, 4) is the source on the spot."""
+def plant(footfall: Footfall, pose: Floats, stride: float, evenness: float) -> Plan:
+    """`pose` (samples, bones, 4, 4) is the source on the spot.
+
+    `evenness`, from 0 to 1, trades the source's timing of a swing for an even pace. A foot that
+    lingers in a swing which has been drawn out is left far behind by a turning body.
+    """
     count, stances = len(pose), footfall.stances
     points = footfall.sole.points(pose)
     straighten = _straighten(footfall, pose, points)
@@ -49,15 +53,18 @@ def plant(footfall: Footfall, pose: Floats, stride: float) -> Plan:
         inside, share = np.arange(lift + 1, land), np.arange(1, land - lift) / (land - lift)
         swung = steps[np.arange(lift, land) % count]
         covered = _eased(swung, swung.sum() + offset[land % count] - offset[lift % count]).cumsum()
-        offset[inside % count] = offset[lift % count] + (covered - swung.cumsum())[:-1]
-        # At an even pace round the turn: a foot that lingered would be left far behind by the body.
         pace = _easing(land - lift, _EASE / 1.5).cumsum()
-        progress = pace[:-1] / pace[-1]
-        reached = stance.middle + progress * (land + following.steps / 2 - stance.middle)
+        progress = pace / pace[-1]
+        if covered[-1].real > 0.3 * stride * (land - lift) / count:
+            own = covered.real / covered[-1].real
+            progress = own + evenness * (progress - own)
+            covered += (progress - own) * covered[-1].real
+        offset[inside % count] = offset[lift % count] + (covered - swung.cumsum())[:-1]
+        reached = stance.middle + progress[:-1] * (land + following.steps / 2 - stance.middle)
         phase[inside % count], airborne[inside % count] = reached / count - inside // count, np.sin(np.pi * share)
 
     shift = level(offset + stride * (np.arange(count) / count - phase))
-    shift[:, 2] = _lifts(footfall, points[..., 2].min(axis=1), down, airborne)
+    shift[:, 2] = _lifts(footfall, points[..., 2], down, airborne)
     return Plan(phase, rot.translation(shift) @ straighten, down, airborne**2)
 
 
@@ -73,33 +80,31 @@ def _eased(steps: Floats, total: complex) -> Floats:
     return steps + (total - steps.sum()) * middle / middle.sum()
 
 
-def _lifts(footfall: Footfall, height: Floats, down: Bools, airborne: Floats) -> Floats:
-    """What to add to the sole's `height`, so that it is level in stance and clear of the ground in swing."""
-    floor = np.median(height[down])
+def _lifts(footfall: Footfall, heights: Floats, down: Bools, airborne: Floats) -> Floats:
+    """What to add to the sole's `heights` (samples, points): level in stance, and clear of the ground in swing."""
+    height = heights.min(axis=1)
+    stood = np.sort(height[down])
+    # Where the source pushes its toes into the ground, the rest pose knows better.
+    floor = max(stood[len(stood) // 2], min(footfall.sole.at_rest, stood[int(0.85 * len(stood))]))
     lifts = _through_swings(floor - height, footfall.stances)
-    above, source_lift = height + lifts - floor, np.ptp(height)
-    clearance = max(_CLEARANCE * footfall.length, 0.25 * source_lift) * airborne**0.8
-    if above.max() < 0.75 * source_lift:  # the source swings through the ground as much as over it
-        clearance = np.maximum(clearance, 0.75 * source_lift * airborne)
-    scuff = np.maximum(clearance - above, 0) * ~down
-    return lifts + np.maximum(scuff, loops.blur(scuff, len(height) / 16) * airborne)
+    clearance = max(_CLEARANCE * footfall.length, 0.25 * (height.max() - floor)) * airborne**0.8
+    scuff = np.maximum(floor + clearance - height - lifts, 0) * ~down
+    lifts += np.maximum(scuff, loops.blur(scuff, len(height) / 16) * airborne)
+    # A foot that the source swings through the ground as much as over it gets that height above it.
+    lost = 0.7 * np.ptp(heights, axis=0) - np.ptp(heights + lifts[:, None], axis=0)
+    return lifts + lost[footfall.sole.along == 0].max(initial=0) * airborne
 
 
-def lay(plan: Plan, paths: list[GroundPath], shifts: Floats, yaws: Floats, ahead: Floats) -> Floats:
-    """The foot's moves (clips, samples, 4, 4), under a hip that the bend of the trunk shifts and yaws.
+def lay(plan: Plan, paths: list[GroundPath], ahead: Floats) -> tuple[Floats, Floats]:
+    """The point and heading (clips, samples) of each path at the foot's phase, as the body sees them.
 
     `ahead` (clips,) puts all its steps that much of a cycle further along each path.
     """
-    count = len(plan.phase)
-    both = [
-        path.at(np.stack([plan.phase + more, np.arange(count) / count]))
-        for path, more in zip(paths, ahead, strict=True)
-    ]
+    time = np.arange(len(plan.phase)) / len(plan.phase)
+    both = [path.at(np.array([plan.phase + more, time])) for path, more in zip(paths, ahead, strict=True)]
     place, body = np.array([points for points, _ in both]).swapaxes(0, 1)
     heading, body_heading = np.array([headings for _, headings in both]).swapaxes(0, 1)
-    shift, yaw = loops.sample(shifts, plan.phase * count), loops.sample(yaws, plan.phase * count)
-    place = (place + np.exp(1j * heading) * shift - body) * np.exp(-1j * body_heading)
-    return on_ground(place, heading + yaw - body_heading) @ plan.settle
+    return (place - body) * np.exp(-1j * body_heading), heading - body_heading
 
 
 def _straighten(footfall: Footfall, pose: Floats, points: Floats) -> Floats:

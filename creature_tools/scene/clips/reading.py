@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -77,15 +76,12 @@ class Layout:
         return table
 
 
-@dataclass(frozen=True)
 class Curve:
-    fcurve: bpy.types.FCurve
-    keys: Floats
-
-    @cached_property
-    def moves(self) -> bool:
+    def __init__(self, fcurve: bpy.types.FCurve) -> None:
+        self.fcurve, self.keys = fcurve, read_keys(fcurve)
         values = self.keys[:, 1].tolist()
-        return bool(self.fcurve.modifiers) or (bool(values) and max(values) - min(values) > 1e-6 * (1 + abs(values[0])))
+        changes = bool(values) and max(values) - min(values) > 1e-6 * (1 + abs(values[0]))
+        self.moves = changes or bool(fcurve.modifiers)
 
     def sample(self, frames: Floats) -> Floats | float:
         if not self.moves:
@@ -99,15 +95,16 @@ class Curve:
 def read_curves(fcurves: Iterable[bpy.types.FCurve]) -> dict[Address, Curve]:
     """Those that have an effect."""
     live = (each for each in fcurves if not each.mute and not (each.group and each.group.mute))
-    curves = {(each.data_path, each.array_index): Curve(each, read_keys(each)) for each in live}
+    curves = {(each.data_path, each.array_index): Curve(each) for each in live}
     return {address: curve for address, curve in curves.items() if len(curve.keys) or curve.moves}
 
 
-def digest(keys: Iterable[tuple[Address, Floats]]) -> str:
-    total = hashlib.blake2b(digest_size=12)
-    for (path, index), each in sorted(keys, key=lambda pair: pair[0]):
-        total.update(f"{path}{index}".encode() + each.tobytes())
-    return total.hexdigest()
+def digest(addresses: list[Address], keys: list[Floats]) -> str:
+    """The same for the same curves in any order."""
+    order = sorted(range(len(keys)), key=addresses.__getitem__)
+    total = hashlib.sha1(repr([addresses[i] for i in order]).encode(), usedforsecurity=False)
+    total.update(b"".join([keys[i].tobytes() for i in order]))
+    return total.hexdigest()[:24]
 
 
 class Reading:
@@ -124,7 +121,7 @@ class Reading:
 
     @cached_property
     def digest(self) -> str:
-        return digest((address, curve.keys) for address, curve in self.curves.items())
+        return digest(list(self.curves), [curve.keys for curve in self.curves.values()])
 
     @cached_property
     def keyed_bones(self) -> set[str]:
@@ -145,6 +142,7 @@ class Reading:
         """The pose under the action: as the artist left it, but without what other clips left behind."""
         table, at_rest = self.layout.current(), self.layout.at_rest()
         posed = (np.abs(table - at_rest) > 1e-6).ravel()
+        table.flat[~posed] = at_rest.flat[~posed]
         loose = {
             address: cell for address, cell in self.layout.cells.items() if posed[cell] and address not in self.curves
         }

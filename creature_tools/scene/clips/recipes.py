@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import bpy
@@ -83,6 +83,6 @@ def install(clip: bpy.types.Action, old: list[bpy.types.Action], source: bpy.typ
         action.user_remap(clip)
         bpy.data.actions.remove(action)
     clip.name, clip.use_fake_user = recipe.name, True
-    clip[RECIPE], clip[SOURCE] = json.dumps({"version": VERSION, **asdict(recipe)}), source
+    clip[RECIPE], clip[SOURCE] = json.dumps({"version": VERSION, **vars(recipe)}), source
     for companion in companions_of(clip):
         companion.name = f"{clip.name}_{companion[f'{OURS}keys']}"

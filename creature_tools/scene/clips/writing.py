@@ -71,7 +71,7 @@ def write_actions(owner: Any, sheet: Sheet, frames: Floats, made: list[bpy.types
             own = [each[ends] if rests else each for each, rests in zip(keys[clip], still, strict=True)]
         else:
             own = [each[kept] for each, kept in zip(keys[clip], sheet.kept[clip], strict=True)]
-        digests.append(digest(zip(sheet.addresses, own, strict=True)))
+        digests.append(digest(sheet.addresses, own))
         if first and sheet.kept is None:  # copying an action is far quicker than making its curves
             made.append(first.copy())
             curves = compat.curves(made[-1], owner)
@@ -94,4 +94,5 @@ def write_actions(owner: Any, sheet: Sheet, frames: Floats, made: list[bpy.types
 
 
 def action_digest(action: bpy.types.Action, owner: Any) -> str:
-    return digest(((curve.data_path, curve.array_index), read_keys(curve)) for curve in compat.curves(action, owner))
+    curves = compat.curves(action, owner)
+    return digest([(curve.data_path, curve.array_index) for curve in curves], [read_keys(curve) for curve in curves])

@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 
 from ...motion.rotations import Floats
+from ...motion.trajectory import blend_along
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,4 @@ class PreviewClip:
     carry: Floats | None = None
 
     def carry_at(self, phase: float) -> Floats:
-        if self.carry is None:
-            return np.eye(4)
-        steps = np.arange(len(self.carry))
-        return np.tensordot(np.maximum(1 - np.abs(steps - phase * steps[-1]), 0), self.carry, axes=1)
+        return np.eye(4) if self.carry is None else blend_along(self.carry, phase)

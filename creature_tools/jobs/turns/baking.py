@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 import bpy
 import numpy as np
@@ -21,7 +21,7 @@ from ...scene.mechanisms import outside_targets
 from ..job import Job, Steps, finish, share
 from ..study import Study, Walk, inputs_digest, is_gait, with_stride
 from .paths import Route, draw_guides, routes_of
-from .report import Report, TurnSet, measure
+from .report import Clip, Report, TurnSet, measure
 from .settings import Settings
 
 TOOL = "turns"
@@ -96,15 +96,15 @@ def _order(study: Study, action: bpy.types.Action, settings: Settings) -> _Order
             f"'{name}' has no steps: '{study.rig.name}' has no legs to tell its speed by. Give a stride (--stride), "
             "or add its legs under Creature > Legs."
         )
+    if walk.gait.stride and abs(walk.cycle.turn) > np.radians(15):
+        raise CreatureError(
+            f"'{name}' turns by {abs(np.degrees(walk.cycle.turn)):.0f}° already. Pick a straight cycle."
+        )
     if walk.creature.legs and not (is_gait(study.walk(action)) or (walk.steps and walk.notes.stances)):
         fault = "its feet do not take turns to push it along" if walk.steps else "no foot leaves the ground and swings"
         fault = "it does not come back to its first pose" if walk.steps and walk.cycle.gap >= 0.6 else fault
         raise CreatureError(
             f"'{name}' has no steps: {fault}. Pick a walk or run cycle, or mark contacts under Creature > Legs."
-        )
-    if abs(walk.cycle.turn) > np.radians(15):
-        raise CreatureError(
-            f"'{name}' turns by {abs(np.degrees(walk.cycle.turn)):.0f}° already. Pick a straight cycle."
         )
     in_legs = {bone for leg in walk.creature.anatomy.legs for bone in leg.bones + leg.foot}
     for bone, target in outside_targets(study.rig):
@@ -136,19 +136,14 @@ def _bake(order: _Order, settings: Settings, made: list[bpy.types.Action]) -> St
     names = [(walk.action.name + route.suffix, route.guide.name if route.guide else None) for route in order.routes]
     report = measure(walk, turned, paths, soles, keyed.poses, names)
     trails = [
-        footprints.Trail(
-            clip.action, path, turned.footfalls, [each[number] for each in soles], _caption(report, number)
-        )
+        footprints.Trail(clip.action, path, turned.footfalls, [each[number] for each in soles], _caption(clip))
         for number, (clip, path) in enumerate(zip(report.clips, paths, strict=True))
     ]
     return _Baked(keyed, turned.carry, report, trails)
 
 
-def _caption(report: TurnSet, number: int) -> str:
-    feet = report.clips[number].feet
-    if not feet:
-        return ""
-    return f"slide {max(foot.slide_before for foot in feet):.0f}% → {max(foot.slide_after for foot in feet):.2f}%"
+def _caption(clip: Clip) -> str:
+    return f"slide {clip.worst('slide_before'):.0f}% → {clip.worst('slide_after'):.2f}%" if clip.feet else ""
 
 
 def _write_pictures(rig: bpy.types.Object, orders: list[_Order], baked: list[_Baked], settings: Settings) -> None:
@@ -177,14 +172,16 @@ def _write_pictures(rig: bpy.types.Object, orders: list[_Order], baked: list[_Ba
 def _install(rig: bpy.types.Object, order: _Order, baked: _Baked, settings: Settings) -> None:
     walk, report = order.walk, baked.report
     inputs = inputs_digest(walk.sampled.reading, walk.creature.skeleton, walk.creature.anatomy, walk.notes)
-    asked = {name: value for name, value in asdict(settings).items() if name not in _NOT_IN_RECIPE}
+    asked = {name: value for name, value in vars(settings).items() if name not in _NOT_IN_RECIPE}
     for number, route in enumerate(order.routes):
         clip, carry = report.clips[number], baked.carry[number]
-        result = asdict(clip) | {
-            "shortened": [asdict(each) for each in report.shortened],
+        result = vars(clip) | {
+            "feet": [vars(foot) for foot in clip.feet],
+            "shortened": [vars(each) for each in report.shortened],
             "warnings": report.warnings,
             "lap": (carry[-1] @ rot.inverse(carry[0])).tolist(),
             "laps": route.path.laps,
+            "carry": carry.round(6).tolist() if settings.in_place else None,
             "guide_shape": guides.shape_of(route.guide) if route.guide else None,
         }
         recipe = recipes.Recipe(TOOL, clip.action, route.suffix, asked, inputs, baked.keyed.digests[number], result)

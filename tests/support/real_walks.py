@@ -1,0 +1,29 @@
+"""Other people's creatures, and the independent check of a turn set that comes with them."""
+
+import importlib.util
+import sys
+import tomllib
+
+from creature_tools.scene import files, lookup
+
+NAMES = ["fox", "horse", "spider", "bird", "kaiju", "trex", "wolf", "red_robot", "knight"]
+
+
+def entry(shared, name):
+    return tomllib.loads((shared / "assets" / "walks.toml").read_text())[name]
+
+
+def open_walk(shared, name):
+    """The rig, and the name of its walk."""
+    walk = entry(shared, name)
+    files.open_file(shared / "assets" / walk["file"], walk["action"])
+    rig = lookup.find_rig()
+    return rig, lookup.find_action(rig, walk["action"]).name
+
+
+def checker(shared):
+    if "check_turns" not in sys.modules:
+        spec = importlib.util.spec_from_file_location("check_turns", shared / "tools" / "check_turns.py")
+        sys.modules["check_turns"] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(sys.modules["check_turns"])
+    return sys.modules["check_turns"]
