@@ -84,7 +84,7 @@ def find_carriers(parts: Parts, pose: Floats) -> Carriers:
         for bone in reachable(mechanism.inputs, np.flatnonzero(part == each).tolist()):
             moves[bone].add(each)
     for bone in np.flatnonzero(part < 0).tolist():
-        above = part[skeleton.parents[bone]] if skeleton.parents[bone] >= 0 else ROOT
+        above = int(part[skeleton.parents[bone]]) if skeleton.parents[bone] >= 0 else ROOT
         part[bone] = _part_of_other(parts, pose, bone, moves[bone], above, bool(on_ground[bone]))
     for bone in range(len(part) - 1, -1, -1):  # a connected bone can only go where its parent takes it
         if skeleton.connected[bone] and part[skeleton.parents[bone]] == ROOT:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -53,7 +53,7 @@ class Clip:
     @staticmethod
     def from_json(data: dict[str, Any]) -> Clip:
         fields = {name: data[name] for name in Clip.__dataclass_fields__}
-        return Clip(**fields | {"feet": [Foot(**foot) for foot in data["feet"]]})
+        return replace(Clip(**fields), feet=[Foot(**foot) for foot in data["feet"]])
 
 
 @dataclass(frozen=True)

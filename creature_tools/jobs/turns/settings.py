@@ -68,7 +68,8 @@ class Settings(Checked):
     def style(self) -> Style:
         from ...motion.turning.body import Style  # the extension reads these settings before it needs numpy
 
-        return Style(*map(math.radians, (self.lead, self.bend, self.tail, self.lean)), self.crouch / 100)
+        lead, bend, tail, lean = map(math.radians, (self.lead, self.bend, self.tail, self.lean))
+        return Style(lead, bend, tail, lean, self.crouch / 100)
 
     def turns(self) -> dict[str, float]:
         """Each clip's suffix, and its turn in degrees to the left."""

@@ -23,7 +23,7 @@ def detect(skeleton: Skeleton, mechanism: Mechanism, tree: BodyTree, up: Floats,
 
     stepping = _way_of_steps(pose, tree)
     side, offset = _mirror_plane(heads(rest)[_flesh(skeleton, tree)], size, stepping)
-    turned = on_ground(np.array(-1j * offset), -np.angle(side / 1j))  # x along the body, y = 0 in its middle
+    turned = on_ground(np.array(-1j * offset), np.array(-np.angle(side / 1j)))  # x along the body, y = 0 in its middle
     seen = Evidence(skeleton, mechanism.driven, tree, turned @ rest, turned @ pose)
     midline = _midline(seen, size)
     limbs = find_legs(seen, midline)
@@ -131,7 +131,7 @@ def _looks_backward(seen: Evidence, limbs: list[Limb], midline: Bools, stepping:
     feet = [seen.joints(seen.rest, limb.foot) for limb in limbs if limb.foot]
     toes = np.mean([rot.unit(foot[-1] - foot[0])[0] for foot in feet]) if feet else 0.0
     highest = end_of([max(trunk, key=lambda bone: places[bone, 2])])
-    return 2 * named + 2 * stepping * bool(limbs) + 2.5 * toes + 0.6 * highest + 0.3 * usual < 0
+    return bool(2 * named + 2 * stepping * bool(limbs) + 2.5 * toes + 0.6 * highest + 0.3 * usual < 0)
 
 
 def _trunk(

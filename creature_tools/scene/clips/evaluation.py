@@ -42,7 +42,8 @@ class Stage:
         for frame in frames.tolist():
             whole = math.floor(frame + 1e-4)
             self._scene.frame_set(whole, subframe=max(0.0, frame - whole))
-            yield self._rig.evaluated_get(self._scene.view_layers[0].depsgraph)
+            graph: Any = self._scene.view_layers[0].depsgraph
+            yield self._rig.evaluated_get(graph)
 
 
 @contextlib.contextmanager

@@ -77,6 +77,7 @@ def key_poses(
         # While a mechanism settles, only what differs from the pose underneath needs curves.
         needed = keyed & (np.abs(table() - reading.unkeyed).max(axis=(0, 1, 3)) > 1e-7)
         needed[posing.steered] = True
+        poses = posing.wanted
         for number in range(_MOST_PASSES):
             actions, _ = write(bone_sheet(reading.layout, table(), needed))
             poses = np.array([stage.poses(action, frames) for action in actions])
