@@ -172,6 +172,7 @@ def _write_pictures(rig: bpy.types.Object, orders: list[_Order], baked: list[_Ba
 def _install(rig: bpy.types.Object, order: _Order, baked: _Baked, settings: Settings) -> None:
     walk, report = order.walk, baked.report
     inputs = inputs_digest(walk.sampled.reading, walk.creature.skeleton, walk.creature.anatomy, walk.notes)
+    belongings.remember_shapes(rig, walk.action)
     asked = {name: value for name, value in vars(settings).items() if name not in _NOT_IN_RECIPE}
     for number, route in enumerate(order.routes):
         clip, carry = report.clips[number], baked.carry[number]

@@ -116,6 +116,13 @@ def copy_shapes(
     return companions
 
 
+def remember_shapes(rig: bpy.types.Object, source: bpy.types.Action) -> None:
+    """Ties a separate shape-key action to its clip, so that it is found when the two no longer play together."""
+    for keys, action in shape_actions(rig, source):
+        if action != source and not action.library:
+            action[f"{OURS}shapes_of"], action[f"{OURS}keys"] = source, keys.name
+
+
 def companions_of(clip: bpy.types.Action) -> list[bpy.types.Action]:
     return [] if compat.HAS_SLOTS else [each for each in bpy.data.actions if each.get(f"{OURS}shapes_of") == clip]
 

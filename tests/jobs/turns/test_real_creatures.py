@@ -28,6 +28,7 @@ def baked(request, shared, tmp_path_factory):
     return SimpleNamespace(
         name=request.param,
         folder=folder,
+        walk=walk,
         anatomy=found.anatomy,
         facing=np.array(found.facing),
         length={foot.leg: foot.length for foot in found.clip.feet},
@@ -40,7 +41,9 @@ def baked(request, shared, tmp_path_factory):
 def test_the_independent_check_holds(baked, shared):
     check = real_walks.checker(shared)
     table = check.measure(
-        real_walks.entry(shared, baked.name), baked.folder / "source.blend", baked.folder / "baked.blend"
+        real_walks.entry(shared, baked.name) | {"action": baked.walk},
+        baked.folder / "source.blend",
+        baked.folder / "baked.blend",
     )
     assert check.faults(table) == []
     assert max(row["slide"] for row in table.values()) < 0.5
@@ -214,9 +217,9 @@ def test_a_snake_lies_along_its_path(assets):
     files.open_file(assets / "creatures" / "snake.glb")
     rig = lookup.find_rig()
     hide_meshes()
-    turns.run(rig, turns.Settings(action="Side winding", stride=4))
+    clips = turns.run(rig, turns.Settings(action="Side winding", stride=4)).sets[0].clips
     body = [bone.name for bone in rig.pose.bones if bone.name.startswith("tail")]
-    straight, turned = (play(rig, f"Side winding{suffix}") for suffix in ("_0", "_L90"))
+    straight, turned = (play(rig, clip.action) for clip in clips[:2])
     lap = lap_of(turned, body)[0]
     assert yaw_of(lap) == pytest.approx(90, abs=0.1)
     centre = np.linalg.solve(np.eye(2) - lap[:2, :2], lap[:2, 3])
