@@ -2,27 +2,32 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 import numpy as np
 
 from .rotations import Bools, Floats
 
 
-def blur(signal: Floats, width: float) -> Floats:
-    """A bell-shaped mean that reaches `width` samples to each side."""
-    count = signal.shape[-1]
+@lru_cache(maxsize=32)
+def _bell(count: int, width: float) -> Floats:
     apart = np.minimum(np.arange(count), count - np.arange(count))
     kernel = np.cos(np.pi / 2 * np.minimum(apart / (width + 1), 1)) ** 2
-    return np.fft.irfft(np.fft.rfft(signal) * np.fft.rfft(kernel / kernel.sum()), count)
+    return np.fft.rfft(kernel / kernel.sum())
+
+
+def blur(signal: Floats, width: float) -> Floats:
+    """A bell-shaped mean that reaches `width` samples to each side."""
+    return np.fft.irfft(np.fft.rfft(signal) * _bell(signal.shape[-1], width), signal.shape[-1])
 
 
 def envelope(signal: Floats, width: float) -> Floats:
     """A smooth signal that is nowhere below `signal`."""
-    width = max(1, round(width))
-    peak, covered = signal, 0
-    while covered < width:
-        step = min(max(covered, 1), width - covered)
-        peak = np.maximum(peak, np.maximum(np.roll(peak, step, -1), np.roll(peak, -step, -1)))
-        covered += step
+    width, count = max(1, round(width)), signal.shape[-1]
+    peak, window = signal[..., np.arange(-width, count + width) % count], 1
+    while window <= 2 * width:  # doubling the window keeps long clips quick
+        step = min(window, 2 * width + 1 - window)
+        peak, window = np.maximum(peak[..., step:], peak[..., :-step]), window + step
     return blur(peak, width)
 
 

@@ -30,7 +30,16 @@ def unit(v: Floats) -> Floats:
 
 def cross(a: Floats, b: Floats) -> Floats:
     # np.cross spends most of its time on bookkeeping at these sizes.
-    return a[..., (1, 2, 0)] * b[..., (2, 0, 1)] - a[..., (2, 0, 1)] * b[..., (1, 2, 0)]
+    ax, ay, az, bx, by, bz = a[..., 0], a[..., 1], a[..., 2], b[..., 0], b[..., 1], b[..., 2]
+    return _joined([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
+
+
+def _joined(parts: list[Floats]) -> Floats:
+    """np.stack on a last axis, at a third of its cost."""
+    joined = np.empty((*np.shape(parts[0]), len(parts)))
+    for i, part in enumerate(parts):
+        joined[..., i] = part
+    return joined
 
 
 def angle_between(a: Floats, b: Floats) -> Floats:
@@ -121,7 +130,7 @@ def quat_to_matrix(quat: Floats) -> Floats:
     xs, ys, zs = x * s, y * s, z * s
     xx, yy, zz, xy, xz, yz, wx, wy, wz = x * xs, y * ys, z * zs, x * ys, x * zs, y * zs, w * xs, w * ys, w * zs
     cells = [1 - yy - zz, xy - wz, xz + wy, xy + wz, 1 - xx - zz, yz - wx, xz - wy, yz + wx, 1 - xx - yy]
-    return np.stack(cells, axis=-1).reshape(*quat.shape[:-1], 3, 3)
+    return _joined(cells).reshape(*quat.shape[:-1], 3, 3)
 
 
 def quat_from_matrix(m: Floats) -> Floats:
@@ -130,8 +139,8 @@ def quat_from_matrix(m: Floats) -> Floats:
     squares = [1 + xx + yy + zz, 1 + xx - yy - zz, 1 - xx + yy - zz, 1 - xx - yy + zz]
     # Each row is the quaternion times one of its own components: the largest is the exact one.
     cells = [squares[0], wx, wy, wz, wx, squares[1], sxy, sxz, wy, sxy, squares[2], syz, wz, sxz, syz, squares[3]]
-    rows = np.stack(cells, axis=-1).reshape(-1, 4, 4)
-    best = np.argmax(np.stack(squares, axis=-1), axis=-1).ravel()
+    rows = _joined(cells).reshape(-1, 4, 4)
+    best = np.argmax(_joined(squares), axis=-1).ravel()
     return unit(rows[np.arange(len(rows)), best]).reshape(*m.shape[:-2], 4)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import cmath
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -100,18 +100,24 @@ def along(line: Floats) -> GroundPath:
 def control_points(path: GroundPath) -> Floats:
     """Points (n, 3) of a cubic spline with clamped, even knots that lies on `path`."""
     count = max(5, 3 + int(np.ceil(abs(path.turn) / np.radians(45) - 1e-6)))
+    phase, basis, fit = _spline(count)
+    # The two points at each end are fixed, so that the spline starts and ends at the path's headings.
+    handles = np.exp(1j * path.headings[[0, -1]]) * path.length / (count - 3) / 3
+    ends = np.array([path.points[0], path.points[0] + handles[0], path.points[-1] - handles[1], path.points[-1]])
+    rest = path.at(phase)[0] - basis[:, [0, 1, -2, -1]] @ ends
+    return level(np.concatenate([ends[:2], fit @ rest, ends[2:]]))
+
+
+@cache
+def _spline(count: int) -> tuple[Floats, Floats, Floats]:
+    """Some phases, each control point's weight at them, and the least-squares fit of the inner points."""
     knots = np.r_[0, 0, 0, np.linspace(0, 1, count - 2), 1, 1, 1]
     phase = np.linspace(0, 1 - 1e-12, 49)[:, None]
     basis = ((knots[:-1] <= phase) & (phase < knots[1:])).astype(float)
     for degree in (1, 2, 3):
         rise = (phase - knots[:-degree]) / np.maximum(knots[degree:] - knots[:-degree], rot.TINY)
         basis = rise[:, :-1] * basis[:, :-1] + (1 - rise[:, 1:]) * basis[:, 1:]
-    # The two points at each end are fixed, so that the spline starts and ends at the path's headings.
-    handles = np.exp(1j * path.headings[[0, -1]]) * path.length * knots[4] / 3
-    ends = np.array([path.points[0], path.points[0] + handles[0], path.points[-1] - handles[1], path.points[-1]])
-    rest = path.at(phase[:, 0])[0] - basis[:, [0, 1, -2, -1]] @ ends
-    inner = np.linalg.lstsq(basis[:, 2:-2], rest, rcond=None)[0]
-    return level(np.r_[ends[:2], inner, ends[2:]])
+    return phase[:, 0], basis, np.linalg.pinv(basis[:, 2:-2])
 
 
 def blend_along(transforms: Floats, phase: Floats | float) -> Floats:

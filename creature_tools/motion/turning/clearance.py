@@ -51,8 +51,10 @@ def make_room(steppers: list[Stepper], steering: Steering, sprawling: bool = Fal
                 rings = (steering.curvature * np.abs(feet) ** 2 - 2 * feet.imag).mean(axis=-1, keepdims=True)
                 first = np.where(rings[0] < rings[1], 1, -1)
             ways *= lever * first / np.maximum(np.abs(ways), 1e-6)
-            _push(a, ways[0], lack)
-            _push(b, -ways[1], lack)
+            worst, around = lack.max(axis=1, keepdims=True), loops.envelope(lack, lack.shape[1] / 8)
+            for leg, way in ((a, ways[0]), (b, -ways[1])):
+                leg.move_home(0.35 * worst * way.mean(axis=1, keepdims=True))
+                leg.nudge(0.8 * around * way * leg.plan.airborne)
 
 
 def fan_out(steppers: list[Stepper]) -> Floats:
@@ -121,8 +123,3 @@ def _placed(stepper: Stepper, points: Floats, down: Floats, bones: Ints) -> Floa
     carried = (points - stepper.joints[:, :1]) @ np.swapaxes(stepper.bearer[..., :3, :3], -1, -2)
     missing = ankle - hips - rot.rotate(stepper.bearer, stepper.joints[:, -1] - stepper.joints[:, 0])
     return hips[:, :, None] + carried + down * missing[:, :, None]
-
-
-def _push(stepper: Stepper, way: Floats, lack: Floats) -> None:
-    stepper.move_home(0.35 * lack.max(axis=1, keepdims=True) * way.mean(axis=1, keepdims=True))
-    stepper.nudge(0.8 * way * loops.envelope(lack, lack.shape[1] / 8) * stepper.plan.airborne)

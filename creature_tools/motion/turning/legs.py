@@ -12,7 +12,7 @@ from .. import rotations as rot
 from ..gait import Footfall
 from ..rotations import Floats
 from ..skeleton import heads
-from ..trajectory import GroundPath, flat, level, on_ground
+from ..trajectory import GroundPath, flat, on_ground
 from .planting import Plan, lay, plant
 
 _MOST_ROLL = np.radians(24)
@@ -106,7 +106,8 @@ class Stepper:
 
     def nudge(self, offsets: Floats) -> None:
         """Moves the foot by ground offsets (clips, samples)."""
-        self.moves[..., :3, 3] += level(offsets)
+        self.moves[..., 0, 3] += offsets.real
+        self.moves[..., 1, 3] += offsets.imag
 
     def rolled(self) -> tuple[Floats, Floats]:
         """The foot's moves with the heel lifted where the leg is too short, and the angle of that."""

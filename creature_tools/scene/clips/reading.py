@@ -102,7 +102,9 @@ def read_curves(fcurves: Iterable[bpy.types.FCurve]) -> dict[Address, Curve]:
 def digest(addresses: list[Address], keys: list[Floats]) -> str:
     """The same for the same curves in any order."""
     order = sorted(range(len(keys)), key=addresses.__getitem__)
-    total = hashlib.sha1(repr([addresses[i] for i in order]).encode(), usedforsecurity=False)
+    total = hashlib.sha1(
+        "".join([f"{addresses[i][0]}{addresses[i][1]}" for i in order]).encode(), usedforsecurity=False
+    )
     total.update(b"".join([keys[i].tobytes() for i in order]))
     return total.hexdigest()[:24]
 

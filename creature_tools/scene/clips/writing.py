@@ -63,12 +63,12 @@ def write_actions(owner: Any, sheet: Sheet, frames: Floats, made: list[bpy.types
     keys[:, shared] = keys[:1, shared]
     keys[:, still, -1, 1] = keys[:, still, 0, 1]
     slopes = thinning.slopes_of(values) / (frames[1] - frames[0]) if sheet.kept is not None else values
-    ends = slice(None, None, len(frames) - 1)
+    ends = np.ascontiguousarray(keys[:, :, [0, -1]])
 
     digests, first, places = [], None, []
     for clip in range(len(values)):
         if sheet.kept is None:
-            own = [each[ends] if rests else each for each, rests in zip(keys[clip], still, strict=True)]
+            own = [two if rests else each for two, each, rests in zip(ends[clip], keys[clip], still, strict=True)]
         else:
             own = [each[kept] for each, kept in zip(keys[clip], sheet.kept[clip], strict=True)]
         digests.append(digest(sheet.addresses, own))
