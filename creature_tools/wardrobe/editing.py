@@ -1,0 +1,76 @@
+"""Changes a wardrobe's files. Each change is checked first, and keeps unknown keys and the order of all."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..errors import CreatureError
+from .format.fields import VERSION, document, read_document, write_document
+from .format.items import Item, read_item
+from .format.paths import folded, located, new_file
+from .format.rules import read_rule, solving_order
+from .format.slots import Value
+from .format.wardrobe import Wardrobe
+
+
+def save_dna(wardrobe: Wardrobe, source: Path | None, changes: Mapping[str, Value], name: str = "") -> Path:
+    """Writes the changes into `source`, or with a `name` into a new character."""
+    data = read_document(source).value if source else {"version": VERSION, "slot": wardrobe.name, "values": {}}
+    values = document(data, source or wardrobe.path)["values"].table()
+    spelling = {folded(key): key for key in values}
+    values.update({spelling.get(folded(slot), slot): value for slot, value in changes.items()})
+    path = source
+    if name or not path:
+        path = new_file(located(wardrobe.folder, "characters"), name, wardrobe.folder)
+        check_free(wardrobe, path)
+        data.pop("generated", None)
+    write_item(wardrobe, path, data)
+    return path
+
+
+def check_free(wardrobe: Wardrobe, path: Path) -> None:
+    if path.exists() or folded(path.stem) in wardrobe.files:
+        raise CreatureError(f"The wardrobe has a '{path.stem}' already. Choose another name.")
+
+
+def write_item(wardrobe: Wardrobe, path: Path, data: dict[str, Any]) -> None:
+    read_item(path, document(data, path), wardrobe.slots, wardrobe.name)
+    write_document(path, data)
+
+
+def set_tags(wardrobe: Wardrobe, item: Item, variant: str, tags: Sequence[str]) -> None:
+    data = read_document(item.path)
+    entries = {entry["name"].text(): entry.value for entry in data["variants"].each()}
+    if variant not in entries:
+        raise CreatureError(f"'{item.path}' no longer has a variant '{variant}'. Pick it again.")
+    entries[variant]["tags"] = list(tags)
+    write_item(wardrobe, item.path, data.value)
+
+
+def add_rule(wardrobe: Wardrobe, rule: dict[str, Any]) -> None:
+    data = read_document(wardrobe.path)
+    data.value["rules"] = [*(each.value for each in data.get("rules", []).each()), rule]
+    entries = data["rules"].each()
+    added = read_rule(len(entries) - 1, entries[-1], wardrobe.slots)
+    solving_order(wardrobe.slots, [*wardrobe.rules, added], data.source)
+    write_document(wardrobe.path, data.value)
+
+
+def remove_rule(wardrobe: Wardrobe, index: int) -> None:
+    data = read_document(wardrobe.path)
+    if data.value != wardrobe.document.value or not 0 <= index < len(data.get("rules", []).each()):
+        raise CreatureError(f"'{wardrobe.path}' has changed. Look at its rules again.")
+    del data.value["rules"][index]
+    write_document(wardrobe.path, data.value)
+
+
+def generator_of_everything(wardrobe: Wardrobe) -> dict[str, Any]:
+    """Offers every item and value. Optional slots may stay empty."""
+    choices: dict[str, list[Any]] = {}
+    for name, slot in wardrobe.slots.items():
+        items = [item.name for item in wardrobe.items_on(name)]
+        plain = {"enum": list(slot.values), "boolean": [False, True], "number": [slot.default]}
+        choices[name] = plain.get(slot.kind) or (items if slot.required and items else [*items, None])
+    return {"version": VERSION, "choices": choices}

@@ -1,0 +1,84 @@
+"""The tree of slots, and the values that each kind takes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from .fields import Field
+from .paths import folded
+
+Value = str | bool | float | None
+
+KINDS = ("mesh", "enum", "boolean", "number", "material", "group")
+ITEM_KINDS = ("mesh", "material", "group")
+SLOT_KEYS = ("type", "required", "layer", "values", "default", "min", "max", "parameters", "slots")
+SHAPE_LIMIT = 10  # Blender's own, for a shape key
+MOST_SLOTS = 250
+
+
+@dataclass(frozen=True)
+class Slot:
+    name: str
+    kind: str
+    groups: tuple[str, ...] = ()  # that it lies in, highest first
+    required: bool = False
+    layer: float = 1
+    values: tuple[str, ...] = ()
+    default: Value = None
+    least: float = -SHAPE_LIMIT
+    most: float = SHAPE_LIMIT
+    parameters: dict[str, str] = field(default_factory=dict)
+
+    def checked(self, given: Field) -> Value:
+        """An item's name is only checked when it is worn, so that one missing item breaks nothing else."""
+        if given.value is None:
+            return self.default
+        if self.kind == "enum":
+            return given.one_of(self.values, self.name)
+        if self.kind == "boolean":
+            return given.flag()
+        return float(given.number(self.least, self.most)) if self.kind == "number" else given.text()
+
+
+def read_slots(tree: Field, top: str) -> dict[str, Slot]:
+    """By name, each group before what it holds."""
+    slots: dict[str, Slot] = {}
+    taken = {folded(top)}
+
+    def add(level: Field, groups: tuple[str, ...]) -> None:
+        for key, entry in level.entries():
+            name = level.named(key).text()
+            if folded(name) in taken:
+                entry.refuse(f"there is another slot called '{name}'. Rename one.")
+            if len(slots) == MOST_SLOTS:
+                entry.refuse(f"a wardrobe may have up to {MOST_SLOTS} slots. Split it.")
+            taken.add(folded(name))
+            slots[name] = _slot(name, entry, groups)
+            if slots[name].kind == "group":
+                add(entry["slots"], (*groups, name))
+
+    add(tree, ())
+    return slots
+
+
+def _slot(name: str, entry: Field, groups: tuple[str, ...]) -> Slot:
+    entry.table(SLOT_KEYS)
+    kind = entry["type"].one_of(KINDS, "type")
+    if kind == "mesh":
+        required = entry.get("required", False).flag()
+        return Slot(name, kind, groups, required, entry.get("layer", 0 if required else 1).number())
+    if kind == "enum":
+        values = entry["values"].texts()
+        entry["values"].expect(0 < len(values) == len(set(map(folded, values))), "one or more different names")
+        return Slot(name, kind, groups, values=values, default=entry.get("default", values[0]).one_of(values, name))
+    if kind == "boolean":
+        return Slot(name, kind, groups, default=entry.get("default", False).flag())
+    if kind == "number":
+        least = entry.get("min", -SHAPE_LIMIT).number(-SHAPE_LIMIT, SHAPE_LIMIT)
+        most = entry.get("max", SHAPE_LIMIT).number(least, SHAPE_LIMIT)
+        default = entry.get("default", min(max(0, least), most)).number(least, most)
+        return Slot(name, kind, groups, default=float(default), least=least, most=most)
+    if kind == "material":
+        types = {key: each.one_of(("color", "number", "image"), "type") for key, each in entry["parameters"].entries()}
+        return Slot(name, kind, groups, parameters=types)
+    return Slot(name, kind, groups)

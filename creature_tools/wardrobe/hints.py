@@ -1,0 +1,92 @@
+"""Proposes items for mesh files, by the wardrobe's hints."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from .format.fields import VERSION
+from .format.paths import file_name, folded, located, new_file, relative
+from .format.wardrobe import Wardrobe
+
+
+@dataclass(frozen=True)
+class Proposal:
+    name: str
+    slot: str
+    path: Path
+    variants: list[dict[str, Any]]
+
+    def document(self) -> dict[str, Any]:
+        return {"version": VERSION, "slot": self.slot, "variants": self.variants}
+
+
+def words_of(name: str) -> list[str]:
+    """`Hair_BuzzedFemale2` has the words Hair, Buzzed, Female and 2."""
+    spaced = "".join(f" {b}" if a.islower() and b.isupper() else b for a, b in zip(f" {name}", name))
+    return re.findall(r"[^\W\d_]+|\d+", spaced)
+
+
+def hinted(wardrobe: Wardrobe, written: str) -> tuple[str, list[str], list[str]]:
+    """The slot (or nothing), the tags and the other words of a mesh path."""
+    slots = {folded(name): name for name, slot in wardrobe.slots.items() if slot.kind == "mesh"}
+    tag_of = {folded(word): tag for word, tag in wardrobe.tag_hints.items()}
+    words = [folded(word) for word in words_of(Path(written).stem)]
+    patterns = ((folded(pattern).replace("\\", "/"), slot) for pattern, slot in wardrobe.slot_hints.items())
+    fitting = [folded(slot) for pattern, slot in patterns if fnmatchcase(folded(written), pattern)]
+    slot = next((slots[each] for each in [*fitting, *words] if each in slots), "")
+    tags = list(dict.fromkeys(tag_of[word] for word in words if word in tag_of))
+    return slot, tags, [word for word in words if word not in tag_of]
+
+
+def propose(wardrobe: Wardrobe, files: Sequence[Path], slot: str = "") -> tuple[list[Proposal], list[str]]:
+    """The items, and a note for each file that makes none. `slot` replaces the hints for slots."""
+    used = {
+        folded(mesh.file): item.name for item in wardrobe.items.values() for each in item.variants for mesh in each.meshes
+    }
+    groups: dict[tuple[str, tuple[str, ...]], dict[tuple[str, ...], list[str]]] = defaultdict(dict)
+    notes = []
+    for written in sorted({relative(path, wardrobe.meshes) for path in files}):
+        guess, tags, words = hinted(wardrobe, written)
+        if folded(written) in used:
+            notes.append(f"'{written}' is already in the item '{used[folded(written)]}'.")
+        elif slot or guess:
+            groups[slot or guess, tuple(words)].setdefault(tuple(tags), []).append(written)
+        else:
+            notes.append(f"No hint gives '{written}' a slot. Name one with --slot, or add a hint.")
+    _join_longer_names(groups)
+    taken, proposals = set(wardrobe.files), []
+    for (slot, words), variants in groups.items():
+        stem = file_name("_".join(words) or slot)
+        names = [stem, *(f"{stem}_{number}" for number in range(2, len(taken) + 3))] if folded(stem) in taken else [stem]
+        name = next(each for each in names if folded(each) not in taken)
+        taken.add(folded(name))
+        # A variant with no tags fits all, so it would win every tie if it came first.
+        entries = [variant_entry(tags, variants[tags]) for tags in sorted(variants, key=lambda tags: (not tags, tags))]
+        proposals.append(Proposal(name, slot, item_path(wardrobe, slot, name), entries))
+    return proposals, notes
+
+
+def variant_entry(tags: Sequence[str], meshes: list[str]) -> dict[str, Any]:
+    return {"name": "_".join(tags) or "default", "meshes": meshes, **({"tags": list(tags)} if tags else {})}
+
+
+def item_path(wardrobe: Wardrobe, slot: str, name: str) -> Path:
+    """Beside the slot's other items, or else in a folder named after it."""
+    beside = next((item.path.parent for item in wardrobe.items.values() if item.slot == slot), None)
+    return new_file(beside or located(wardrobe.folder, "items") / file_name(slot), name, wardrobe.folder)
+
+
+def _join_longer_names(groups: dict[tuple[str, tuple[str, ...]], dict[tuple[str, ...], list[str]]]) -> None:
+    """`Male_Ranger_Feet_Boots` goes with `Female_Ranger_Feet`, if nothing else could."""
+    for slot, words in list(groups):
+        own = groups.get((slot, words), {})
+        longer = [key for key in groups if key[0] == slot and key[1] != words and key[1][: len(words)] == words]
+        partners = [key for key in longer if () not in groups[key] and not own.keys() & groups[key].keys()]
+        if own and () not in own and len(partners) == 1:
+            own.update(groups.pop(partners[0]))

@@ -1,0 +1,261 @@
+"""Finds what is wrong in a wardrobe before anyone wears it."""
+
+from __future__ import annotations
+
+import contextlib
+import difflib
+import os
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..errors import CreatureError
+from ..storage import check_readable, suggestion
+from .combinations import Combinations
+from .contents import Contents, gltf_contents, is_gltf
+from .format.fields import Field, read_document
+from .format.items import ITEM_KEYS, VARIANT_KEYS, Item, MeshName, Variant
+from .format.lods import levels_of
+from .format.paths import folded
+from .format.rules import RULE_KEYS, Rule
+from .format.slots import ITEM_KINDS, SLOT_KEYS, Value
+from .format.wardrobe import WARDROBE_KEYS, Wardrobe
+from .generator import GENERATOR_KEYS, read_options
+from .solver import solve
+
+Reader = Callable[[Path], Contents]
+
+
+@dataclass(frozen=True)
+class Finding:
+    severity: str  # "error" or "warning"
+    file: str
+    message: str
+
+
+def lint(wardrobe: Wardrobe, read_in_blender: Reader | None = None) -> list[Finding]:
+    """Errors first. Without a reader, .blend and .fbx files are only checked to exist."""
+    return sorted(_Lint(wardrobe, read_in_blender).findings, key=lambda each: each.severity)
+
+
+def material_key(name: str) -> str:
+    """The same for a material and an importer's numbered copy of it."""
+    return folded(re.sub(r"\.\d{3}$", "", name))
+
+
+class _Lint:
+    def __init__(self, wardrobe: Wardrobe, reader: Reader | None) -> None:
+        self.wardrobe, self.reader = wardrobe, reader
+        self.findings: dict[Finding, None] = {}
+        self._contents: dict[Path, Contents | None] = {}
+        self._paths: dict[str, Path] = {}
+        self.on_slot: dict[str, list[Item]] = defaultdict(list)
+        self.tags: dict[str, set[str]] = defaultdict(set)
+        for item in wardrobe.items.values():
+            self.on_slot[item.slot].append(item)
+            self.tags[item.slot].update(*(variant.tags for variant in item.variants))
+        for key, message in wardrobe.broken.items():
+            self.findings[Finding("error", str(wardrobe.files[key]), message)] = None
+        self._wardrobe_file()
+        self.bones = self._bones()
+        for item in wardrobe.items.values():
+            with self._catching(item.path):
+                self._item(item)
+        self._regions()
+        self._tags()
+        if not wardrobe.rule_faults or wardrobe.order:
+            self._reach()
+        for path in wardrobe.generators():
+            with self._catching(path):
+                self._misspelt(path, read_document(path), GENERATOR_KEYS)
+                read_options(wardrobe, path)
+
+    def _note(self, severity: str, path: Path, key: str, words: str) -> None:
+        where = f"'{path}', key '{key}'" if key else f"'{path}'"
+        self.findings[Finding(severity, str(path), f"{where}: {words}")] = None
+
+    @contextlib.contextmanager
+    def _catching(self, path: Path) -> Iterator[None]:
+        try:
+            yield
+        except CreatureError as error:
+            self.findings[Finding("error", str(path), str(error))] = None
+
+    def _misspelt(self, path: Path, entry: Field, known: Iterable[str]) -> None:
+        for key in entry.value if isinstance(entry.value, dict) else ():
+            if key not in known and (near := difflib.get_close_matches(key, list(known), 1, 0.7)):
+                self._note("warning", path, entry[key].key, f"this key means nothing here. Did you mean '{near[0]}'?")
+
+    def _wardrobe_file(self) -> None:
+        wardrobe, path, data = self.wardrobe, self.wardrobe.path, self.wardrobe.document
+        self.findings |= dict.fromkeys(Finding("error", str(path), each) for each in wardrobe.rule_faults)
+        self._misspelt(path, data, WARDROBE_KEYS)
+        for rule in data.get("rules", []).each():
+            self._misspelt(path, rule, RULE_KEYS)
+        for slot in wardrobe.slots.values():
+            with contextlib.suppress(CreatureError):  # a name with spaces around it
+                entry = data
+                for name in (*slot.groups, slot.name):
+                    entry = entry["slots"][name]
+                self._misspelt(path, entry, SLOT_KEYS)
+            if slot.required and not self.on_slot[slot.name]:
+                self._note("warning", path, "slots", f"the required slot '{slot.name}' has no items. Add one.")
+        meshes = [name for name, slot in wardrobe.slots.items() if slot.kind == "mesh"]
+        for _, hint in data.get("hints", {}).get("slots", {}).entries():
+            with self._catching(path):
+                hint.one_of(meshes, "mesh slot")
+
+    def _read(self, name: MeshName, owner: Path, key: str) -> Contents | None:
+        if name.file not in self._paths:
+            self._paths[name.file] = self.wardrobe.file(name.file)
+        path = self._paths[name.file]
+        if not os.path.exists(path):
+            beside = os.listdir(path.parent) if len(self.findings) < 50 and os.path.isdir(path.parent) else []
+            self._note("error", owner, key, f"'{path}' does not exist.{suggestion(path.name, beside) or ' Add it.'}")
+            return None
+        if path not in self._contents:
+            self._contents[path] = None
+            with self._catching(path):
+                check_readable(path)
+                if read := gltf_contents if is_gltf(path) else self.reader:
+                    self._contents[path] = contents = read(path)
+                    for texture in contents.missing_textures:
+                        self._note("warning", path, "", f"its texture '{texture}' is missing. Copy it there.")
+                else:
+                    self._note("warning", path, "", "only Blender can look inside it. Run lint with Blender.")
+                levels_of(path, ())
+        return self._contents[path]
+
+    def _bones(self) -> set[str] | None:
+        """Those that a prop may name. None if they cannot be known."""
+        wardrobe = self.wardrobe
+        if wardrobe.skeleton:
+            contents = self._read(wardrobe.skeleton, wardrobe.path, "skeleton")
+            if contents and not contents.bones:
+                self._note("error", wardrobe.path, "skeleton", "that file has no armature. Name one that has.")
+            return set(contents.bones) if contents else None
+        first = next((name for name, slot in wardrobe.slots.items() if slot.required), "")
+        read = [
+            self._read(name, item.path, f"variants[{index}].meshes")
+            for item in self.on_slot[first]
+            for index, variant in enumerate(item.variants)
+            for name in variant.meshes
+        ]
+        return {bone for contents in read if contents for bone in contents.bones} if read and all(read) else None
+
+    def _item(self, item: Item) -> None:
+        data = read_document(item.path)
+        self._misspelt(item.path, data, ITEM_KEYS)
+        materials: list[str] | None = []
+        for index, variant in enumerate(item.variants):
+            self._misspelt(item.path, data["variants"].each()[index], VARIANT_KEYS)
+            found = self._variant(item, variant, f"variants[{index}]")
+            materials = None if found is None or materials is None else materials + found
+        for name in item.materials:
+            if materials is not None and material_key(name) not in map(material_key, materials):
+                hint = suggestion(name, materials) or f" They have {', '.join(sorted(set(materials))) or 'none'}."
+                self._note("error", item.path, f"materials.{name}", f"its meshes have no material '{name}'.{hint}")
+        for table in (item.paints, *item.materials.values()):
+            for name, paint in table.items():
+                if isinstance(paint, str) and not os.path.isfile(image := self.wardrobe.file(paint)):
+                    self._note("warning", item.path, name, f"the image '{image}' is missing. Copy it there.")
+        before = len(self.findings)
+        for name, value in item.values.items():
+            if value is not None and self.wardrobe.slots[name].kind in ITEM_KINDS:
+                with self._catching(item.path):
+                    if folded(str(value)) in self.wardrobe.broken:
+                        self._note("error", item.path, f"values.{name}", f"'{value}' is broken. Mend it first.")
+                    else:
+                        self.wardrobe.item(str(value), name, f"'{item.path}', key 'values.{name}'")
+        if item.slot == self.wardrobe.name and not self.wardrobe.rule_faults and before == len(self.findings):
+            for warning in solve(self.wardrobe, item).warnings:
+                self.findings[Finding("warning", str(item.path), warning)] = None
+
+    def _variant(self, item: Item, variant: Variant, key: str) -> list[str] | None:
+        """Its materials, if all its meshes can be read."""
+        materials, whole, own_bones = [], True, set()
+        for name in (*variant.meshes, *variant.pieces):
+            contents = self._read(name, item.path, f"{key}.meshes")
+            objects = contents.objects if contents else {}
+            meant = [each for each in objects if not name.object or folded(each) == folded(name.object)]
+            if contents and not meant:
+                words = f"'{name.file}' has no mesh object" + (f" '{name.object}'." if name.object else ".")
+                self._note("error", item.path, f"{key}.meshes", words + suggestion(name.object, objects))
+            whole = whole and bool(meant)
+            materials += [material for each in meant for material in objects[each]]
+            own_bones.update(contents.bones if contents else ())
+        if self.bones is not None and variant.bone and folded(variant.bone) not in map(folded, self.bones | own_bones):
+            hint = suggestion(variant.bone, self.bones)
+            self._note("error", item.path, f"{key}.bone", f"the skeleton has no bone '{variant.bone}'.{hint}")
+        if self.bones and own_bones and self.bones.isdisjoint(own_bones):
+            self._note("error", item.path, key, "none of its bones is in the skeleton. Bind it to the skeleton.")
+        return materials if whole else None
+
+    def _regions(self) -> None:
+        if all(self._contents.values()):
+            groups = {folded(group) for contents in self._contents.values() if contents for group in contents.groups}
+            for item in self.wardrobe.items.values():
+                for region in (region for variant in item.variants for region in variant.hides or ()):
+                    if folded(region) not in groups:
+                        words = f"no mesh has a vertex group '{region}'.{suggestion(region, groups)}"
+                        self._note("warning", item.path, "hides", words)
+
+    def _tags(self) -> None:
+        """A tag that no rule knows is fine, unless it is nearly one that a rule does know."""
+        rules, slots = self.wardrobe.rules, self.wardrobe.slots
+        known = {rule.subject for rule in rules if rule.effect != "require_enum"}
+        known |= {rule.condition.tag for rule in rules if rule.condition and rule.condition.tag}
+        known |= {folded(value) for slot in slots.values() for value in slot.values}
+        near = {tag: difflib.get_close_matches(tag, known, 1, 0.72) for tags in self.tags.values() for tag in tags - known}
+        for item in self.wardrobe.items.values():
+            for index, variant in enumerate(item.variants):
+                for tag in sorted(filter(near.get, variant.tags)):
+                    words = f"no rule knows the tag '{tag}'. Did you mean '{near[tag][0]}'?"
+                    self._note("warning", item.path, f"variants[{index}].tags", words)
+
+    def _reach(self) -> None:
+        wardrobe = self.wardrobe
+        try:
+            reach = Combinations(wardrobe, {name: self._all_values(name) for name in wardrobe.slots}, exploring=True)
+        except CreatureError:
+            self._note("warning", wardrobe.path, "rules", "they tie too many slots together to try them all.")
+            return
+        for rule in wardrobe.rules:
+            if why := self._idle(rule, reach.fired):
+                self._note("warning", wardrobe.path, f"rules[{rule.index}]", f"'{rule}' {why}")
+        for item in wardrobe.items.values():
+            losers = [each.name for each in item.variants if (item.name, each.name) not in reach.winners]
+            if losers and len(losers) == len(item.variants):
+                words = f"'{item.name}' can never be worn: the rules always strike out every variant. Check its tags."
+                self._note("warning", item.path, "variants", words)
+            elif losers:
+                self._note("warning", item.path, "variants", f"'{losers[0]}' can never win. Check its tags.")
+
+    def _all_values(self, name: str) -> list[tuple[Value, float]]:
+        slot = self.wardrobe.slots[name]
+        values: list[Any] = list(slot.values) or [False, True]
+        if slot.kind in ITEM_KINDS:
+            values = [item.name for item in self.on_slot[name]]
+            values += [] if slot.required and values else [None]
+        elif slot.kind == "number":
+            asked = (rule.condition for rule in self.wardrobe.rules)
+            values = [float("inf"), *(each.value for each in asked if each and each.slot == name)]
+        return [(value, 1.0) for value in values]
+
+    def _idle(self, rule: Rule, fired: set[Rule]) -> str:
+        def absent(tag: str, slot: str) -> str:
+            hint = suggestion(tag, self.tags[slot])
+            return "" if tag in self.tags[slot] else f"no variant in '{slot}' has the tag '{tag}'.{hint}"
+
+        test = rule.condition
+        if test and test.tag and (why := absent(test.tag, test.slot)):
+            return f"can never fire: {why}"
+        if rule.effect != "require_enum" and (why := absent(rule.subject, rule.slot)):
+            return f"strikes out everything: {why}" if rule.effect == "require" else f"can never fire: {why}"
+        if test and rule not in fired:
+            hint = "" if test.tag else suggestion(str(test.value), (item.name for item in self.on_slot[test.slot]))
+            return f"can never fire: it is never true that {test}.{hint}"
+        return ""
