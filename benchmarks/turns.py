@@ -42,7 +42,9 @@ def five_nla_bakes(rig, action):
     first, last = map(round, action.frame_range)
     for _ in range(5):
         compat.assign(rig, action)
-        bpy.ops.nla.bake(frame_start=first, frame_end=last, only_selected=False, visual_keying=True, bake_types={"POSE"})
+        bpy.ops.nla.bake(
+            frame_start=first, frame_end=last, only_selected=False, visual_keying=True, bake_types={"POSE"}
+        )
 
 
 def beside_nla_bake(label, rig, name, most, repeats):
@@ -111,7 +113,11 @@ def measurements():
     seconds, peak = cost(fresh(add_sample))
     for label, grow in (("frames", with_more_frames), ("bones", with_more_bones)):
         more_seconds, more_peak = cost(grow(fresh(add_sample)))
-        yield f"{'time, 10 x ' + label:<24}{1000 * more_seconds:9.0f} ms{1000 * seconds:9.0f} ms", more_seconds / seconds, 12
+        yield (
+            f"{'time, 10 x ' + label:<24}{1000 * more_seconds:9.0f} ms{1000 * seconds:9.0f} ms",
+            more_seconds / seconds,
+            12,
+        )
         yield f"{'memory, 10 x ' + label:<24}{more_peak / 1e6:9.1f} MB{peak / 1e6:9.1f} MB", more_peak / peak, 12
 
 

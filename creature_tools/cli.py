@@ -14,7 +14,7 @@ from .errors import CreatureError
 from .exiting import exit_now
 from .flags import Parser, WrongCall
 from .jobs import registry
-from .jobs.job import Job
+from .jobs.job import FileJob, Job, finish
 from .jobs.settings import settings_of
 from .silence import STDERR, STDOUT, debugging, silenced
 from .storage import listed, suggestion
@@ -28,6 +28,7 @@ _JSON_HELP = "Print one JSON object instead of a table"
 class Result(NamedTuple):
     text: str
     data: dict[str, Any]
+    status: int = DONE
 
 
 def program() -> NoReturn:
@@ -43,7 +44,7 @@ def main(arguments: Sequence[str]) -> int:
         with silenced(STDOUT, pending_too=True):
             result = _run(list(arguments))
         _print(_json_text(result.data) if as_json else result.text, sys.stdout)
-        return DONE
+        return result.status
     except (Exception, KeyboardInterrupt) as error:
         if debugging():
             traceback.print_exc()
@@ -77,7 +78,7 @@ def _json_text(data: dict[str, Any]) -> str:
 
 
 def _run(arguments: list[str]) -> Result:
-    commands = [*registry.NAMES, "sample"]
+    commands = [*registry.NAMES, *registry.WARDROBE_NAMES, "sample"]
     command, *rest = [each for each in arguments if each != "--json"] or [""]
     if "--version" in arguments:
         return Result(f"creature {__version__}", {"version": __version__})
@@ -86,6 +87,8 @@ def _run(arguments: list[str]) -> Result:
     if command not in commands:
         fault = f"There is no command '{command}'.{suggestion(command, commands)}" if command else "Give a command."
         raise WrongCall(f"{fault} Commands: {listed(commands)}. See 'creature --help'.")
+    if command in registry.WARDROBE_NAMES:
+        return _file_job(registry.find_file_job(command), rest)
     _load_blender()
     return _sample(rest) if command == "sample" else _job(registry.find_job(command), rest)
 
@@ -111,6 +114,7 @@ def _overview() -> str:
         summaries, note = {job.name: job.summary for job in registry.all_jobs()}, ""
     except CreatureError as error:
         summaries, note = dict.fromkeys(registry.NAMES, ""), str(error)
+    summaries |= {name: registry.find_file_job(name).summary for name in registry.WARDROBE_NAMES}
     rows = [f"  {name:<10} {summary}".rstrip() for name, summary in [*summaries.items(), ("sample", _SAMPLE_SUMMARY)]]
     heading = ["usage: creature COMMAND [FILE] [flags]", "", "Rigs and locomotion for game creatures.", "", "commands:"]
     return "\n".join([*heading, *rows, "", "See 'creature COMMAND --help', and 'creature --version'.", note])
@@ -150,6 +154,27 @@ def _job(job: Job, arguments: list[str]) -> Result:
     if not job.changes_scene:
         return Result(report.as_text(), report.as_json())
     return Result(f"{report.as_text().rstrip()}\nSaved {call.out}", {**report.as_json(), "out": call.out})
+
+
+def _file_job(job: FileJob, arguments: list[str]) -> Result:
+    parser = Parser(job.name, job.summary)
+    metavar, about = job.takes
+    parser.add_argument("paths", metavar=metavar, help=about, nargs="+" if job.many else None)
+    for setting in settings_of(job.settings):
+        parser.add_setting(setting, required=setting.name in job.required)
+    parser.add_argument("--json", action="store_true", help=_JSON_HELP)
+    if _asks_for_help(arguments):
+        return _as_help(parser.format_help())
+
+    call = parser.parse(arguments)
+    settings = job.settings(
+        **{each.name: getattr(call, each.name) for each in settings_of(job.settings) if each.name in call}
+    )
+    if job.needs_blender:
+        _load_blender()
+    with _progress_bar(job.name) as progress:
+        report = finish(job.steps(call.paths, settings), progress)
+    return Result(report.as_text(), report.as_json(), FAILED if getattr(report, "failed", False) else DONE)
 
 
 def _add_out(parser: Parser) -> None:

@@ -38,10 +38,16 @@ class Parser(argparse.ArgumentParser):
                 raise WrongCall(f"There is no flag '{flag}'.{hint} See '{self.prog} --help'.")
         return self.parse_args(arguments)
 
-    def add_setting(self, setting: Setting) -> None:
+    def add_setting(self, setting: Setting, required: bool = False) -> None:
         """A flag that is not given stays out of the result, so that a preset's value stands."""
+        options = _options(setting) | ({"metavar": setting.metavar} if setting.metavar else {})
         self.add_argument(
-            setting.flag, dest=setting.name, default=argparse.SUPPRESS, help=_help(setting), **_options(setting)
+            setting.flag,
+            dest=setting.name,
+            default=argparse.SUPPRESS,
+            required=required,
+            help=_help(setting),
+            **options,
         )
 
 
@@ -96,7 +102,7 @@ def _numbers(setting: Setting, text: str) -> list[float]:
 def _help(setting: Setting) -> str:
     notes: list[str] = [setting.unit] if setting.unit in ("degrees", "percent", "frames") else []
     if math.isfinite(setting.least) and math.isfinite(setting.most):
-        notes.append(f"{setting.least:g} to {setting.most:g}")
+        notes.append(f"{setting.least:.12g} to {setting.most:.12g}")
     if setting.default:
         notes.append(f"default {_shown(setting.default)}")
     if setting.bare is not None:

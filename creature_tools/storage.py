@@ -21,6 +21,10 @@ PathLike = str | os.PathLike[str]
 MOST_BYTES = 32 * 2**20
 MOST_DEPTH = 64
 
+_PACKAGE = Path(__file__).resolve().parent
+# Inside the package when pip installed it, and beside it in the extension.
+SHIPPED = _PACKAGE / "presets" if (_PACKAGE / "presets").is_dir() else _PACKAGE.parent / "presets"
+
 
 def reason(error: Exception) -> str:
     """The system's own words for a failure, to follow a colon."""

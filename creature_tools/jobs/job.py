@@ -35,6 +35,23 @@ class Job:
     changes_scene: bool  # if so, the command takes --out
 
 
+@dataclass(frozen=True)
+class FileJob:
+    """A tool that takes paths in place of an armature, and checks and writes its own files.
+
+    If its report has a true `failed`, the command prints it and exits with 1.
+    """
+
+    name: str
+    summary: str
+    settings: type
+    steps: Callable[[Any, Any], Steps[Report]]  # takes the path, or with `many` a list of them, and the settings
+    takes: tuple[str, str]  # what usage calls the path, and its help
+    many: bool = False
+    needs_blender: bool = False  # if not, its module imports without bpy
+    required: tuple[str, ...] = ()  # settings whose flags must be given
+
+
 def finish(steps: Steps[T], progress: Callable[[float], None] | None = None) -> T:
     while True:
         try:

@@ -16,10 +16,6 @@ from .settings import Setting, settings_of
 
 VERSION = 1
 
-_PACKAGE = Path(__file__).resolve().parents[1]
-# Inside the package when pip installed it, and beside it in the extension.
-SHIPPED = _PACKAGE / "presets" if (_PACKAGE / "presets").is_dir() else _PACKAGE.parent / "presets"
-
 # What Windows refuses too, since presets are shared between machines.
 _NOT_A_NAME = re.compile(r'[\\/:*?"<>|\x00-\x1f]|^\.|\.$|\.json$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.IGNORECASE)
 _LONGEST_NAME = 60
@@ -32,7 +28,7 @@ def preset_settings(job: Job) -> dict[str, Setting]:
 def _files(tool: str) -> dict[str, Path]:
     """By case-folded name. The user's come later, and so win."""
     found: dict[str, Path] = {}
-    for folder in filter(None, [SHIPPED, preferences.preset_folder()]):
+    for folder in filter(None, [storage.SHIPPED, preferences.preset_folder()]):
         for path in sorted((folder / tool).glob("*.[jJ][sS][oO][nN]")):
             if not path.name.startswith("."):
                 found[path.stem.casefold()] = path

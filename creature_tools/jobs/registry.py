@@ -6,9 +6,15 @@ import importlib
 
 from ..errors import CreatureError
 from ..storage import listed, suggestion
-from .job import Job
+from .job import FileJob, Job
 
 NAMES = ("inspect", "turns")
+# Modules of the package `wardrobe`, each with a FileJob.
+WARDROBE_NAMES = ("solve", "assemble", "generate", "items", "wardrobe", "lint", "sheet")
+
+
+def find_file_job(name: str) -> FileJob:
+    return importlib.import_module(f".wardrobe.{name}", __package__).JOB
 
 
 def find_job(name: str) -> Job:

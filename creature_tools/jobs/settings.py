@@ -27,6 +27,8 @@ class Setting:
     choices: tuple[str, ...] = ()  # of a choice, or the endings that a file may have
     bare: float | None = None  # the value of a number's flag when it is given alone
     in_presets: bool = False
+    whole: bool = False  # of a number
+    metavar: str = ""  # what usage calls its value
 
     @property
     def label(self) -> str:
@@ -49,8 +51,10 @@ class Setting:
             return "" if isinstance(item, bool) else "true or false"
         if self.kind in ("number", "numbers"):
             is_number = isinstance(item, int | float) and not isinstance(item, bool)
-            if is_number and abs(item) < 1e30 and self.least <= item <= self.most:
+            if is_number and abs(item) < 1e30 and self.least <= item <= self.most and not (self.whole and item % 1):
                 return ""
+            if self.whole:
+                return f"a whole number from {self.least:.0f} to {self.most:.0f}"
             bounded = math.isfinite(self.least) and math.isfinite(self.most)
             return f"a number from {self.least:g} to {self.most:g}" if bounded else "a number"
         if not isinstance(item, str):

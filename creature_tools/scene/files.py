@@ -37,25 +37,32 @@ def new_file() -> None:
 
 def open_file(path: PathLike, action: str = "") -> None:
     """Opens or imports `path`, with scripts off. An import takes its frame rate and range from `action`."""
-    ending = _checked_ending(path)
+    ending = checked_ending(path)
     whole_path = os.path.abspath(path)
     if ending == ".blend":
         _read(path, bpy.ops.wm.open_mainfile, filepath=whole_path, use_scripts=False)
         return
     new_file()
-    if ending == ".fbx":
-        _enable("io_scene_fbx")
-        _read(path, bpy.ops.import_scene.fbx, filepath=whole_path)
-    else:
-        _enable("io_scene_gltf2")
-        _adopt_gltf_rate(Path(whole_path), action)
-        _read(path, bpy.ops.import_scene.gltf, filepath=whole_path, disable_bone_shape=True)
+    if ending != ".fbx":
+        adopt_gltf_rate(Path(whole_path), action)
+    import_file(path)
     for each in bpy.data.actions:
         each.use_fake_user = True
     _fit_frame_range(action)
 
 
-def _checked_ending(path: PathLike) -> str:
+def import_file(path: PathLike, stand_in: PathLike = "", **options: Any) -> None:
+    """Adds a glTF or FBX file to the current scene. A `stand_in` is read in its place, but messages name `path`."""
+    whole_path = os.path.abspath(stand_in or path)
+    if Path(path).suffix.lower() == ".fbx":
+        enable("io_scene_fbx")
+        _read(path, bpy.ops.import_scene.fbx, filepath=whole_path, **options)
+    else:
+        enable("io_scene_gltf2")
+        _read(path, bpy.ops.import_scene.gltf, filepath=whole_path, disable_bone_shape=True, **options)
+
+
+def checked_ending(path: PathLike) -> str:
     check_readable(path)
     ending = Path(path).suffix.lower()
     if ending not in ENDINGS:
@@ -76,7 +83,7 @@ def _checked_ending(path: PathLike) -> str:
     return ending
 
 
-def _enable(importer: str) -> None:
+def enable(importer: str) -> None:
     if not addon_utils.check(importer)[1]:  # the user may have turned it off
         with silenced(STDOUT, STDERR):
             addon_utils.enable(importer)
@@ -89,19 +96,19 @@ def _read(path: PathLike, operator: Callable[..., Any], **options: Any) -> None:
     except RuntimeError as error:
         raise CreatureError(
             f"Cannot read '{path}': it is cut off, damaged, or too new for Blender {bpy.app.version_string} "
-            f"({_blenders_words(error)}). Copy or export it again."
+            f"({blenders_words(error)}). Copy or export it again."
         ) from error
     if "FINISHED" not in result:
         raise CreatureError(f"Cannot read '{path}': Blender gave up on it. Copy or export it again.")
 
 
-def _blenders_words(error: RuntimeError) -> str:
+def blenders_words(error: RuntimeError) -> str:
     """The cause, out of an operator's report, which may be a whole traceback."""
     lines = [line for line in str(error).splitlines() if line.strip() and not line.startswith(("Location:", " "))]
     return re.sub(r"^(Error: |Python: )+", "", lines[-1]).rstrip(". ") if lines else "no reason given"
 
 
-def _adopt_gltf_rate(path: Path, action: str) -> None:
+def adopt_gltf_rate(path: Path, action: str) -> None:
     clips = gltf_rate.key_intervals(path)
     render = bpy.context.scene.render
     # Each clip votes, so that a file with two rates gets that of most clips and not a multiple of both.
@@ -155,6 +162,6 @@ def save_blend(path: PathLike) -> None:
         except RuntimeError as error:
             # Blender also raises for what it merely could not pack, after saving all the rest.
             if not temporary.exists():
-                raise CreatureError(f"Cannot write '{path}': {_blenders_words(error)}. Choose another path.") from error
+                raise CreatureError(f"Cannot write '{path}': {blenders_words(error)}. Choose another path.") from error
         finally:
             Path(f"{temporary}@").unlink(missing_ok=True)  # Blender's own unfinished file

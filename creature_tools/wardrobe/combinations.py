@@ -195,7 +195,9 @@ class Looks:
         self.counts = [dict.fromkeys(fronts, 1)]
         for branches in reversed(self.branches):
             after = self.counts[0]
-            self.counts.insert(0, {front: sum(map(after.__getitem__, each.values())) for front, each in branches.items()})
+            self.counts.insert(
+                0, {front: sum(map(after.__getitem__, each.values())) for front, each in branches.items()}
+            )
         self.count = self.counts[0][(0,)]
 
     def draws(self, seed: int, weighted: bool) -> Iterator[dict[str, Value]]:

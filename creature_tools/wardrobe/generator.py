@@ -58,7 +58,9 @@ def read_options(wardrobe: Wardrobe, path: Path) -> Options:
 
 def _weights(given: Field, choices: Field) -> list[float]:
     if isinstance(given.value, dict):
-        names = [value if isinstance(value, str) else str(value).lower().replace("none", "null") for value in choices.value]
+        names = [
+            value if isinstance(value, str) else str(value).lower().replace("none", "null") for value in choices.value
+        ]
         named = {given.named(key).one_of(names, "choice"): each.number(0, 1e9) for key, each in given.entries()}
         shares = [named.get(name, 1) for name in names]
     else:
@@ -79,7 +81,9 @@ def plan_crowd(wardrobe: Wardrobe, path: Path, count: int, seed: int, folder: Pa
     total = math.prod(map(len, options.values()))
     stem = file_name(path.stem)
     existing = json_files(folder, own=True) if folder and count else []
-    numbers = {int(match[1]) for each in existing if (match := re.fullmatch(rf"{re.escape(stem)}_(\d+)", each.stem, re.I))}
+    numbers = {
+        int(match[1]) for each in existing if (match := re.fullmatch(rf"{re.escape(stem)}_(\d+)", each.stem, re.I))
+    }
     new = {}
     if folder and count > len(numbers):
         free = (number for number in itertools.count(1) if number not in numbers)

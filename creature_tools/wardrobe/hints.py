@@ -47,7 +47,10 @@ def hinted(wardrobe: Wardrobe, written: str) -> tuple[str, list[str], list[str]]
 def propose(wardrobe: Wardrobe, files: Sequence[Path], slot: str = "") -> tuple[list[Proposal], list[str]]:
     """The items, and a note for each file that makes none. `slot` replaces the hints for slots."""
     used = {
-        folded(mesh.file): item.name for item in wardrobe.items.values() for each in item.variants for mesh in each.meshes
+        folded(mesh.file): item.name
+        for item in wardrobe.items.values()
+        for each in item.variants
+        for mesh in each.meshes
     }
     groups: dict[tuple[str, tuple[str, ...]], dict[tuple[str, ...], list[str]]] = defaultdict(dict)
     notes = []
@@ -63,7 +66,9 @@ def propose(wardrobe: Wardrobe, files: Sequence[Path], slot: str = "") -> tuple[
     taken, proposals = set(wardrobe.files), []
     for (slot, words), variants in groups.items():
         stem = file_name("_".join(words) or slot)
-        names = [stem, *(f"{stem}_{number}" for number in range(2, len(taken) + 3))] if folded(stem) in taken else [stem]
+        names = (
+            [stem, *(f"{stem}_{number}" for number in range(2, len(taken) + 3))] if folded(stem) in taken else [stem]
+        )
         name = next(each for each in names if folded(each) not in taken)
         taken.add(folded(name))
         # A variant with no tags fits all, so it would win every tie if it came first.

@@ -209,7 +209,9 @@ class _Lint:
         known = {rule.subject for rule in rules if rule.effect != "require_enum"}
         known |= {rule.condition.tag for rule in rules if rule.condition and rule.condition.tag}
         known |= {folded(value) for slot in slots.values() for value in slot.values}
-        near = {tag: difflib.get_close_matches(tag, known, 1, 0.72) for tags in self.tags.values() for tag in tags - known}
+        near = {
+            tag: difflib.get_close_matches(tag, known, 1, 0.72) for tags in self.tags.values() for tag in tags - known
+        }
         for item in self.wardrobe.items.values():
             for index, variant in enumerate(item.variants):
                 for tag in sorted(filter(near.get, variant.tags)):

@@ -80,7 +80,9 @@ class Report:
 
 
 def _lines(turns: TurnSet) -> list[str]:
-    lines = [f"{turns.source}: frames {turns.frames[0]:g} to {turns.frames[1]:g}, stride {turns.stride:.4g}, lean {turns.lean:.2g}°"]
+    lines = [
+        f"{turns.source}: frames {turns.frames[0]:g} to {turns.frames[1]:g}, stride {turns.stride:.4g}, lean {turns.lean:.2g}°"
+    ]
     legs = [foot.leg for foot in turns.clips[0].feet]
     if legs:
         lines.append("Slide before > after, in % of leg length:")
@@ -143,7 +145,15 @@ def measure(
         if old.stances != new.stances
     ]
     first, last = walk.cycle.frames[[0, -1]].round(3).tolist()
-    return TurnSet(walk.action.name, (first, last), gait.stride * walk.scale, round(float(np.degrees(turned.lean)), 3), clips, shortened, _warnings(walk, clips, turned.crossing))
+    return TurnSet(
+        walk.action.name,
+        (first, last),
+        gait.stride * walk.scale,
+        round(float(np.degrees(turned.lean)), 3),
+        clips,
+        shortened,
+        _warnings(walk, clips, turned.crossing),
+    )
 
 
 def _warnings(walk: Walk, clips: list[Clip], crossing: list[str]) -> list[str]:
@@ -155,7 +165,9 @@ def _warnings(walk: Walk, clips: list[Clip], crossing: list[str]) -> list[str]:
     if walk.cycle.closed and walk.cycle.gap > 0.2:
         found.append("The clip's last pose is far from its first. The difference was spread over the cycle.")
     if crossing:
-        found.append(f"{listed(crossing)} meet a neighbour in the tightest turn, even with short stances. Bake smaller angles.")
+        found.append(
+            f"{listed(crossing)} meet a neighbour in the tightest turn, even with short stances. Bake smaller angles."
+        )
     advice = "Allow more crouch, or give a shorter stride."
     for figure, most, verb in (("slide_after", MOST_SLIDE, "slides"), ("stretch", _MOST_STRETCH, "stretches")):
         worst = [(getattr(foot, figure), foot.leg, clip.action) for clip in clips for foot in clip.feet]

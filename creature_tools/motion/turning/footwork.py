@@ -35,7 +35,10 @@ class Step:
 
 
 def settle_feet(
-    footfalls: list[Footfall], steppers_for: Callable[[list[Footfall]], list[Stepper]], steering: Steering, crouch: float
+    footfalls: list[Footfall],
+    steppers_for: Callable[[list[Footfall]], list[Stepper]],
+    steering: Steering,
+    crouch: float,
 ) -> tuple[list[Step], Floats]:
     """Each leg's steps, and the body's offset. `steppers_for` makes new steppers with the stances that it is given."""
     cuts, current = [0] * len(footfalls), footfalls
@@ -52,10 +55,15 @@ def settle_feet(
         steps = [_step(stepper, crossing) for stepper, crossing in zip(steppers, crossings.tolist(), strict=True)]
         body = give_way(steppers, [step.ankle for step in steps], crouch)
         cuts = [
-            cut + max(samples_to_cut(step.stepper, step.ankle, body), math.ceil(min(step.crossing / (3 * sweep), count / 24)))
+            cut
+            + max(
+                samples_to_cut(step.stepper, step.ankle, body), math.ceil(min(step.crossing / (3 * sweep), count / 24))
+            )
             for cut, step in zip(cuts, steps, strict=True)
         ]
-        shorter = [replace(each, stances=shortened(each.stances, cut)) for each, cut in zip(footfalls, cuts, strict=True)]
+        shorter = [
+            replace(each, stances=shortened(each.stances, cut)) for each, cut in zip(footfalls, cuts, strict=True)
+        ]
         if next(rounds) == _MOST_ROUNDS or [each.stances for each in shorter] == [each.stances for each in current]:
             return steps, body
         current = shorter

@@ -100,7 +100,9 @@ class Stepper:
         along = flat(further - here)[:, down] / 0.02
         across = 1j * along / np.maximum(np.abs(along), rot.TINY)
         ahead, aside = (each.ravel() for each in np.meshgrid(_TRIES * most_ahead, _TRIES[::2] * most_aside))
-        spans = np.hypot(np.abs(flat(legs) + ahead[:, None, None] * along + aside[:, None, None] * across), legs[..., 2])
+        spans = np.hypot(
+            np.abs(flat(legs) + ahead[:, None, None] * along + aside[:, None, None] * across), legs[..., 2]
+        )
         strain = np.maximum(np.maximum(spans - comfort[down], least[down] - spans).max(axis=-1) / length, -0.02)
         moved = 0.12 * np.abs(ahead)[:, None] * self.stride + 0.12 * np.abs(aside)[:, None]
         best = np.argmin(strain + moved / length, axis=0)

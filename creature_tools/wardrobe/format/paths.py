@@ -44,10 +44,14 @@ def relative(path: Path, folder: Path) -> str:
 def new_file(folder: Path, name: str, within: Path | None = None) -> Path:
     """`folder/name.json`, unless the name or a link would lead out of `within`, which is `folder` by default."""
     if not 0 < len(name) <= _LONGEST_NAME or _NOT_A_NAME.search(name):
-        raise CreatureError(f"{name!r} cannot name a file. Use up to {_LONGEST_NAME} letters, digits, spaces and dashes.")
+        raise CreatureError(
+            f"{name!r} cannot name a file. Use up to {_LONGEST_NAME} letters, digits, spaces and dashes."
+        )
     path = folder / f"{name}.json"
     if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(within or folder)):
-        raise CreatureError(f"'{path}' is a link that leads out of '{within or folder}'. Remove it, or use another name.")
+        raise CreatureError(
+            f"'{path}' is a link that leads out of '{within or folder}'. Remove it, or use another name."
+        )
     return path
 
 

@@ -102,7 +102,9 @@ class Wardrobe:
     def dna(self, path: PathLike) -> Item:
         item = self.read_item(Path(path))
         if item.slot != self.name:
-            raise CreatureError(f"'{path}' is an item for '{item.slot}'. Name a character, whose slot is '{self.name}'.")
+            raise CreatureError(
+                f"'{path}' is an item for '{item.slot}'. Name a character, whose slot is '{self.name}'."
+            )
         return item
 
     def file(self, written: str) -> Path:

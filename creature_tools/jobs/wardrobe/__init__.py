@@ -1,0 +1,1 @@
+"""The wardrobe's commands. They import Blender inside their functions, since several run without it."""

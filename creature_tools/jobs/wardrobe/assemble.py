@@ -1,0 +1,85 @@
+"""Builds characters from their DNA files, and saves or exports them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..job import FileJob, Steps, share
+from ..settings import setting
+from ..tables import table
+from .inputs import DNA_FILES, DnaSettings, check_output, solve_files, wardrobe_files, warning_lines, warnings_of
+
+ENDINGS = (".blend", ".glb", ".fbx")
+
+
+@dataclass(frozen=True)
+class Settings(DnaSettings):
+    out: str = setting("", "file_out", "Where to save them: a .blend, .glb or .fbx file", choices=ENDINGS)
+    merge: bool = setting(False, "bool", "Join each character's parts into one mesh")
+    lods: bool = setting(False, "bool", "Add levels of detail, by the settings stored beside each mesh file")
+    clips: bool = setting(True, "bool", "Put the skeleton's clips into a .glb or .fbx file")
+
+
+@dataclass(frozen=True)
+class Report:
+    characters: list[dict[str, Any]]
+    warnings: list[str]
+    out: str
+
+    def as_json(self) -> dict[str, Any]:
+        return {"characters": self.characters, "warnings": self.warnings, "out": self.out}
+
+    def as_text(self) -> str:
+        rows = [(each["name"], f"{each['bones']} bones", ", ".join(each["items"].values())) for each in self.characters]
+        return "\n".join([*table(rows), *warning_lines(self.warnings), f"Saved {self.out}"])
+
+
+def steps(paths: Sequence[str], settings: Settings) -> Steps[Report]:
+    """Replaces whatever is open in Blender."""
+    from ...scene import files
+    from ...scene.assembly.character import record_of
+    from ...scene.assembly.loading import shelf
+    from . import live
+
+    solved = solve_files(paths, settings)
+    check_output(settings.out, wardrobe_files(each.solution.wardrobe for each in solved))
+    live.start_file(solved)
+    rigs = yield from share(live.add_characters(solved), 0, 0.8)
+    records = [record_of(rig) for rig in rigs]
+    check_output(settings.out, [path for each in records for path in each.stamps])
+    characters = [
+        {
+            "name": rig.name,
+            "bones": len(rig.data.bones),
+            "items": {slot.name: item.name for slot, item, _ in each.solution.worn()},
+        }
+        for rig, each in zip(rigs, solved)
+    ]
+    out = Path(settings.out)
+    is_blend = out.suffix.lower() == ".blend"
+    if settings.merge or settings.lods or not is_blend:
+        yield from share(live.make_final(rigs, settings.merge, settings.lods, out), 0.8, 0.2)
+    if is_blend:
+        shelf.tidy(everything=True)
+        live.show_first_levels()
+        files.save_blend(out)
+    else:
+        live.export_characters(rigs, out, settings.clips)
+    return Report(
+        characters, warnings_of(solved, [each for record in records for each in record.warnings]), settings.out
+    )
+
+
+JOB = FileJob(
+    "assemble",
+    "Build characters from their DNA",
+    Settings,
+    steps,
+    DNA_FILES,
+    many=True,
+    needs_blender=True,
+    required=("out",),
+)

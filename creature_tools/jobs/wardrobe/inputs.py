@@ -1,0 +1,86 @@
+"""What the wardrobe's commands take: a wardrobe, DNA files and changes to them."""
+
+from __future__ import annotations
+
+import glob
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ... import storage
+from ...errors import CreatureError
+from ...wardrobe.format.paths import json_files
+from ...wardrobe.format.slots import Value
+from ...wardrobe.format.wardrobe import Wardrobe, wardrobe_file_for
+from ...wardrobe.solver import Solution, parse_changes, solve
+from ..settings import Checked, setting
+
+DNA_FILES = ("DNA", "Characters' .json files, or folders of them")
+
+
+@dataclass(frozen=True)
+class WardrobeSettings(Checked):
+    wardrobe: str = setting("", "file_in", "The wardrobe's folder or wardrobe.json, if not the nearest above the file")
+
+
+@dataclass(frozen=True)
+class DnaSettings(WardrobeSettings):
+    set: tuple[str, ...] = setting((), "texts", "Change a DNA's own value; null empties the slot", metavar="SLOT=VALUE")
+
+
+@dataclass(frozen=True)
+class Solved:
+    path: Path | None  # None until a new character is saved
+    changes: dict[str, Value]
+    solution: Solution
+
+
+def expanded(paths: Sequence[str]) -> list[Path]:
+    """Windows leaves patterns such as `*.json` to the program."""
+    found = (each for path in paths for each in ([] if os.path.exists(path) else sorted(glob.glob(path))) or [path])
+    return [Path(os.path.abspath(each)) for each in found]
+
+
+def solve_files(paths: Sequence[str], settings: DnaSettings) -> list[Solved]:
+    wardrobes: dict[Path, Wardrobe] = {}
+    solved = []
+    for given in expanded(paths):
+        if not (files := json_files(given, own=True) if given.is_dir() else [given]):
+            raise CreatureError(f"'{given}' has no .json files. Name a character's file, or a folder of them.")
+        for path in files:
+            home = wardrobe_file_for(path, settings.wardrobe)
+            wardrobe = wardrobes[home] = wardrobes.get(home) or Wardrobe(home)
+            changes = parse_changes(wardrobe, settings.set)
+            solved.append(Solved(path, changes, solve(wardrobe, wardrobe.dna(path), changes)))
+    return solved
+
+
+def warnings_of(solved: Sequence[Solved], more: Sequence[str] = ()) -> list[str]:
+    """Broken items are named even if nobody wears them."""
+    broken = (each for one in {each.solution.wardrobe: None for each in solved} for each in one.broken.values())
+    return list(dict.fromkeys([*(warning for each in solved for warning in each.solution.warnings), *more, *broken]))
+
+
+def warning_lines(warnings: Sequence[str]) -> list[str]:
+    return [f"Warning: {each}" for each in warnings]
+
+
+def check_output(out: str, inputs: Sequence[str]) -> None:
+    if any(storage.same_file(out, each) for each in set(inputs)):
+        raise CreatureError(f"Cannot write '{out}': it is an input, which is never changed. Choose another path.")
+    storage.check_writable(out)
+
+
+def wardrobe_files(wardrobes: Iterable[Wardrobe]) -> list[str]:
+    """Every mesh that an item names, worn or not."""
+    return [
+        str(wardrobe.file(file))
+        for wardrobe in set(wardrobes)
+        for file in {
+            name.file
+            for item in wardrobe.items.values()
+            for each in item.variants
+            for name in (*each.meshes, *each.pieces)
+        }
+    ]

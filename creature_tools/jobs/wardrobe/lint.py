@@ -1,0 +1,64 @@
+"""Checks a whole wardrobe."""
+
+from __future__ import annotations
+
+import importlib.util
+import sys
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from ...silence import STDERR, STDOUT, silenced
+from ...wardrobe.contents import Contents
+from ...wardrobe.format.wardrobe import Wardrobe, wardrobe_file
+from ...wardrobe.lint import Finding, lint
+from ..job import FileJob, Steps
+from ..settings import Checked, setting
+
+
+@dataclass(frozen=True)
+class Settings(Checked):
+    strict: bool = setting(False, "bool", "Fail on warnings too")
+
+
+@dataclass(frozen=True)
+class Report:
+    findings: list[Finding]
+    items: int
+    failed: bool
+
+    def count(self, severity: str) -> int:
+        return sum(each.severity == severity for each in self.findings)
+
+    def summary(self) -> str:
+        counts = {"item": self.items, "error": self.count("error"), "warning": self.count("warning")}
+        return ", ".join(f"{count} {word}{'s' * (count != 1)}" for word, count in counts.items())
+
+    def as_json(self) -> dict[str, Any]:
+        findings = [asdict(each) for each in self.findings]
+        return {
+            "items": self.items,
+            "errors": self.count("error"),
+            "warnings": self.count("warning"),
+            "findings": findings,
+        }
+
+    def as_text(self) -> str:
+        return "\n".join([*(f"{each.severity}: {each.message}" for each in self.findings), self.summary()])
+
+
+def _read_in_blender(path: Path) -> Contents:
+    with silenced(STDOUT, STDERR):
+        from ...scene.assembly.loading.sources import contents
+    return contents(path)
+
+
+def steps(path: str, settings: Settings) -> Steps[Report]:
+    wardrobe = Wardrobe(wardrobe_file(path))
+    yield 0.3
+    has_blender = sys.modules["bpy"] if "bpy" in sys.modules else importlib.util.find_spec("bpy")
+    findings = lint(wardrobe, _read_in_blender if has_blender else None)
+    return Report(findings, len(wardrobe.files), any(settings.strict or each.severity == "error" for each in findings))
+
+
+JOB = FileJob("lint", "Check a wardrobe", Settings, steps, ("WARDROBE", "Its folder, or its wardrobe.json"))

@@ -1,0 +1,214 @@
+"""Characters in the open scene: adding, changing, saving and exporting them, and following their files."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ... import storage
+from ...errors import CreatureError
+from ...scene import files
+from ...scene.assembly import character, dressing, part_editing
+from ...scene.assembly.character import Record
+from ...scene.assembly.game import meshes as game
+from ...scene.assembly.game.export import export_characters
+from ...scene.assembly.loading import shelf
+from ...scene.assembly.loading.importing import names_set_aside, scratch_scene, working_in
+from ...scene.assembly.outfit import forget_all, load_outfit
+from ...wardrobe import editing
+from ...wardrobe.contents import is_gltf
+from ...wardrobe.format.fields import Field
+from ...wardrobe.format.items import Item, read_values
+from ...wardrobe.format.lods import levels_of
+from ...wardrobe.format.paths import stamp
+from ...wardrobe.format.slots import Value
+from ...wardrobe.format.wardrobe import Wardrobe
+from ...wardrobe.solver import Solution, solve
+from ..job import Steps, finish
+from .inputs import Solved, check_output, wardrobe_files
+
+_wardrobes: dict[Path, Wardrobe] = {}
+
+
+def open_wardrobe(path: storage.PathLike) -> Wardrobe:
+    """Reads it again only if one of its files has changed."""
+    path = Path(path)
+    if path not in _wardrobes or not _wardrobes[path].is_current():
+        _wardrobes[path] = Wardrobe(path)
+    return _wardrobes[path]
+
+
+def start_file(solved: Sequence[Solved]) -> None:
+    """An empty file, at the frame rate of the skeleton's clips."""
+    files.new_file()
+    forget_all()
+    wardrobe = solved[0].solution.wardrobe
+    if wardrobe.skeleton and is_gltf(path := wardrobe.file(wardrobe.skeleton.file)):
+        files.adopt_gltf_rate(path, "")
+
+
+def add_characters(solved: Sequence[Solved]) -> Steps[list[Any]]:
+    outfits = []
+    for index, each in enumerate(solved):
+        yield index / len(solved)
+        outfits.append(load_outfit(each.solution))
+    beside = character.characters(bpy.context.scene)
+    rigs = []
+    for each, outfit in zip(solved, outfits):
+        dna = str(each.path or "")
+        record = Record(str(each.solution.wardrobe.path), dna, each.changes, {dna: stamp(dna)} if dna else {})
+        rigs.append(character.add_character(outfit, record))
+    character.line_up(rigs, outfits, beside)
+    return rigs
+
+
+def _dna(wardrobe: Wardrobe, path: str) -> Item:
+    return wardrobe.dna(path) if path else Item(f"new {wardrobe.name}", wardrobe.path, wardrobe.name)
+
+
+def solved_from(wardrobe: Wardrobe, path: Path | None) -> Solved:
+    """With no path, a new character, with the first item in each required slot."""
+    required = (name for name, slot in wardrobe.slots.items() if slot.required and not path)
+    changes: dict[str, Value] = {name: items[0].name for name in required if (items := wardrobe.items_on(name))}
+    return Solved(path, changes, solve(wardrobe, _dna(wardrobe, str(path or "")), changes))
+
+
+def solution_of(record: Record, strict: bool = True) -> Solution:
+    wardrobe = open_wardrobe(record.wardrobe)
+    known = {name: value for name, value in record.changes.items() if name in wardrobe.slots}
+    changes = read_values(Field(known, "The unsaved changes"), wardrobe.slots)
+    return solve(wardrobe, _dna(wardrobe, record.dna), changes, strict)
+
+
+def update(rig: Any, record: Record) -> None:
+    if rig.mode == "EDIT" or bpy.context.mode.startswith("EDIT"):
+        raise CreatureError("A character cannot change in Edit Mode. Leave it first.")
+    stamps = {record.dna: stamp(record.dna)} if record.dna else {}
+    character.update_character(rig, load_outfit(solution_of(record)), replace(record, stamps=stamps))
+
+
+def change(rig: Any, values: Mapping[str, Value]) -> None:
+    """As `--set` does. The DNA's file stays as it is until `save`."""
+    record = character.record_of(rig)
+    wardrobe = open_wardrobe(record.wardrobe)
+    saved = _dna(wardrobe, record.dna).values
+    changes = record.changes | read_values(Field(dict(values), f"'{rig.name}'"), wardrobe.slots)
+    differing = {
+        name: value
+        for name, value in changes.items()
+        if name in wardrobe.slots and value != saved.get(name, wardrobe.slots[name].default)
+    }
+    update(rig, replace(record, changes=differing))
+
+
+def save(rig: Any, name: str = "") -> Path:
+    """Into its own file, or with a `name` as a new character."""
+    record = character.record_of(rig)
+    path = editing.save_dna(
+        open_wardrobe(record.wardrobe), Path(record.dna) if record.dna else None, record.changes, name
+    )
+    update(rig, replace(record, dna=str(path), changes={}))
+    if name:
+        before, collection = rig.name, rig.users_collection[0]
+        rig.name = shelf.free_name(bpy.data.objects, name, own=rig)
+        if collection.name == before:
+            collection.name = shelf.free_name(bpy.data.collections, rig.name)
+        for part in dressing.parts_of(rig):
+            part.name = shelf.free_name(bpy.data.objects, f"{rig.name} {part[dressing.OBJECT]}", own=part)
+    return path
+
+
+def follow_files(scene: Any) -> tuple[list[str], list[str]]:
+    """Updates each character whose files have changed. Returns those files, and the faults.
+
+    A character that cannot be updated stays as it is, and is tried again when one of its files next changes.
+    """
+    changed: dict[str, None] = {}
+    faults: dict[str, None] = {}
+    now: dict[str, str] = {}
+    for rig in character.characters(scene):
+        record = None
+        try:
+            record = character.record_of(rig)
+            now |= {path: stamp(path) for path in record.stamps.keys() - now.keys()}
+            if differing := [path for path, then in record.stamps.items() if now[path] != then]:
+                update(rig, record)
+                changed |= dict.fromkeys(differing)
+        except CreatureError as error:
+            faults[str(error)] = None
+            if record:
+                character.remember(rig, replace(record, stamps=_to_watch(record), warnings=[str(error)]))
+    if changed:
+        shelf.tidy()
+    return list(changed), list(faults)
+
+
+def _to_watch(record: Record) -> dict[str, str]:
+    """After a failure, the cure may lie in a file that the character did not use before."""
+    paths: list[Any] = list(record.stamps)
+    try:
+        paths += open_wardrobe(record.wardrobe).stamps
+        solution = solution_of(record, strict=False)
+        paths += [
+            solution.wardrobe.file(name.file) for _, _, each in solution.worn() for name in (*each.meshes, *each.pieces)
+        ]
+    except CreatureError:
+        pass  # then the fault is in the wardrobe's file or the DNA, which are watched
+    return {str(path): stamp(path) for path in paths}
+
+
+def make_final(rigs: Sequence[Any], merge: bool, lods: bool, out: Path) -> Steps[None]:
+    for index, rig in enumerate(rigs):
+        yield index / len(rigs)
+        default = open_wardrobe(character.record_of(rig).wardrobe).lods
+        levels = (lambda file, default=default: levels_of(file, default)) if lods else None
+        game.make_final(rig, merge, levels, bake_tints=out.suffix.lower() == ".fbx")
+
+
+def show_first_levels() -> None:
+    bpy.context.view_layer.update()
+    for each in bpy.context.scene.objects:
+        if each.get(game.LOD):
+            each.animation_data_clear()
+            each.hide_render = True
+            each.hide_set(True)
+
+
+def export(rig: Any, out: Path, merge: bool, lods: bool, clips: bool) -> None:
+    """Exports a copy, so that the character stays as it is."""
+    record = character.record_of(rig)
+    if out.suffix.lower() not in (".glb", ".fbx"):
+        raise CreatureError(f"Cannot write '{out}'. Give a name that ends in .glb or .fbx.")
+    solution = solution_of(record)
+    check_output(str(out), [*record.stamps, *wardrobe_files([solution.wardrobe])])
+    with names_set_aside([rig, *dressing.parts_of(rig)]), scratch_scene() as scene:
+        try:
+            rigs = finish(add_characters([Solved(None, record.changes, solution)]))
+            finish(make_final(rigs, merge, lods, out))
+            export_characters(rigs, out, clips)
+        finally:
+            bpy.data.batch_remove([*scene.objects, *scene.collection.children])
+    shelf.tidy()
+
+
+def edit_part(rig: Any, slot: str) -> Any:
+    """The scene in which the file of the slot's part is open, beside the rest of the character."""
+    record = character.record_of(rig)
+    solution = solution_of(record)
+    worn = [each.part for each in load_outfit(solution).worn if each.slot.name == slot]
+    if not worn:
+        raise CreatureError(f"There is no part in the slot '{slot}'. Pick an item first.")
+    path = worn[0].source.path
+    names = [each.name for each in worn if each.source.path == path]
+    scene = part_editing.open_part(path, names)
+    with working_in(scene):
+        (model,) = finish(add_characters([Solved(Path(record.dna) if record.dna else None, record.changes, solution)]))
+    for part in dressing.parts_of(model):
+        if part[dressing.FILE] == str(path) and part[dressing.OBJECT] in names:
+            bpy.data.objects.remove(part)
+    part_editing.stand_on(scene, model)
+    return scene

@@ -1,0 +1,88 @@
+"""Renders characters side by side, with their names."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ...errors import CreatureError
+from ..job import FileJob, Steps, share
+from ..settings import setting
+from .inputs import DNA_FILES, DnaSettings, check_output, solve_files, warning_lines, warnings_of
+
+_MOST_PIXELS = 200_000_000
+
+
+@dataclass(frozen=True)
+class Settings(DnaSettings):
+    out: str = setting("sheet.png", "file_out", "The picture", choices=(".png",))
+    size: float = setting(360, "number", "Each portrait's height in pixels", least=64, most=2048, whole=True)
+    columns: float = setting(0, "number", "Portraits in a row; 0 chooses", least=0, most=100, whole=True)
+    angle: float = setting(
+        25.0, "number", "Where the camera stands, from the front", unit="degrees", least=-360, most=360
+    )
+    action: str = setting("", "text", "Pose them with this clip of the skeleton")
+    phase: float = setting(25.0, "number", "How far into the clip", unit="percent", least=0, most=100)
+
+
+@dataclass(frozen=True)
+class Report:
+    characters: list[str]
+    warnings: list[str]
+    out: str
+
+    def as_json(self) -> dict[str, Any]:
+        return {"characters": self.characters, "warnings": self.warnings, "out": self.out}
+
+    def as_text(self) -> str:
+        return "\n".join([*warning_lines(self.warnings), f"Saved {self.out}: {len(self.characters)} characters"])
+
+
+def steps(paths: Sequence[str], settings: Settings) -> Steps[Report]:
+    """Replaces whatever is open in Blender."""
+    import bpy
+    import numpy as np
+
+    from ...scene import compat, lookup
+    from ...scene.assembly.character import record_of
+    from ...scene.assembly.dressing import parts_of
+    from ...scene.assembly.pictures import colours, portrait, sheet
+    from . import live
+
+    solved, height = solve_files(paths, settings), int(settings.size)
+    if len(solved) * height**2 > _MOST_PIXELS:
+        raise CreatureError(f"The sheet would have over {_MOST_PIXELS:,} pixels. Lower --size, or make several.")
+    check_output(settings.out, [])
+    live.start_file(solved)
+    rigs = yield from share(live.add_characters(solved), 0, 0.4)
+    records = [record_of(rig) for rig in rigs]
+    check_output(settings.out, [path for each in records for path in each.stamps])
+    for rig in rigs if settings.action else ():
+        action = lookup.find_action(rig, settings.action)
+        compat.assign(rig, action)
+    if settings.action:
+        first, last = rigs[0].animation_data.action.frame_range
+        bpy.context.scene.frame_set(round(first + (last - first) * settings.phase / 100))
+    parts = [parts_of(rig) for rig in rigs]
+    extents = np.array([portrait.extent(sheet.models_of(*each, settings.angle)) for each in zip(rigs, parts)])
+    frame = np.array([extents[:, 0].min(axis=0), extents[:, 1].max(axis=0)])  # one for all, so that sizes compare
+    wide, high = np.ptp(frame, axis=0)
+    width = round(height * np.clip(wide / max(high, 1e-9), 0.6, 1.6))
+    textures, tiles = colours.Colours(2 * height), []
+    for index, (rig, each) in enumerate(zip(rigs, solved)):
+        yield 0.4 + 0.6 * index / len(rigs)
+        picture = portrait.portrait(
+            sheet.models_of(rig, parts[index], settings.angle), frame, (width, height), textures
+        )
+        tiles.append(sheet.tile(picture, each.solution.name))
+    rows = max(1, round(math.sqrt(len(tiles) * width / height / 2)))
+    sheet.write_png(settings.out, sheet.sheet(tiles, int(settings.columns) or math.ceil(len(tiles) / rows)))
+    warnings = warnings_of(solved, [each for record in records for each in record.warnings])
+    return Report([each.solution.name for each in solved], warnings, settings.out)
+
+
+JOB = FileJob(
+    "sheet", "Render a contact sheet of characters", Settings, steps, DNA_FILES, many=True, needs_blender=True
+)

@@ -1,0 +1,83 @@
+"""Gives a character its armature: the skeleton's own, shared, or a copy with the bones that its parts add."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...motion.rotations import move
+from .loading import shelf
+from .loading.importing import scratch_scene
+from .outfit import Outfit
+
+_REST_PLACE = "creature_rest_place"
+
+
+def rest_place(rig: Any) -> np.ndarray:
+    """Where the skeleton stands in its own file, which is where all parts were fitted to it."""
+    return np.array(rig.data[_REST_PLACE]).reshape(4, 4)
+
+
+def new_rig(outfit: Outfit) -> Any:
+    armature, template = armature_for(outfit), outfit.skeleton.rig()
+    rig = template.copy() if template else bpy.data.objects.new("Character", armature)
+    for key in [key for key in rig.keys() if key.startswith("creature_")]:  # noqa: SIM118
+        del rig[key]
+    if rig.data != armature:
+        rig.data = armature
+    return rig
+
+
+def refit_rig(rig: Any, outfit: Outfit) -> None:
+    """Keeps the object, and so its place, pose and clips."""
+    armature, template = armature_for(outfit), outfit.skeleton.rig()
+    if rig.data == armature:
+        return
+    before, known = rest_place(rig), set(rig.pose.bones.keys())
+    rig.data = armature
+    if not np.allclose(before, rest_place(rig)):
+        rig.matrix_basis = (np.array(rig.matrix_basis) @ np.linalg.inv(before) @ rest_place(rig)).T
+    for model in template.pose.bones if template else ():
+        if bone := rig.pose.bones.get(model.name):
+            if model.name not in known:
+                bone.rotation_mode, bone.custom_shape = model.rotation_mode, model.custom_shape
+            for constraint in model.constraints:
+                if old := bone.constraints.get(constraint.name):
+                    bone.constraints.remove(old)
+                made = bone.constraints.copy(constraint)
+                for field in ("target", "pole_target"):
+                    if getattr(made, field, None) == template:
+                        setattr(made, field, rig)
+
+
+def armature_for(outfit: Outfit) -> Any:
+    template = outfit.skeleton.rig()
+    place = np.array(template.matrix_basis) if template else np.eye(4)
+    added = outfit.extra_bones if template else outfit.skeleton.bones | outfit.extra_bones
+    if template and _REST_PLACE not in template.data:
+        template.data[_REST_PLACE] = place.ravel().tolist()
+    if not added:
+        return template.data
+    key = shelf.key_of(
+        outfit.skeleton.key, sorted((name, each.parent, each.matrix.round(5).tolist()) for name, each in added.items())
+    )
+    if armature := shelf.find(bpy.data.armatures, key):
+        return armature
+    armature = template.data.copy() if template else bpy.data.armatures.new("Skeleton")
+    armature[_REST_PLACE] = place.ravel().tolist()
+    holder, inward = bpy.data.objects.new("Holder", armature), np.linalg.inv(place)
+    with scratch_scene() as scene:
+        scene.collection.objects.link(holder)
+        bpy.context.view_layer.objects.active = holder
+        bpy.ops.object.mode_set(mode="EDIT")
+        for name, bone in added.items():
+            made = armature.edit_bones.new(name)
+            made.head, made.tail = move(inward, np.array([bone.head, bone.head + bone.matrix[:3, 1] * bone.length]))
+            made.align_roll(inward[:3, :3] @ bone.matrix[:3, 2])
+        for name, bone in added.items():
+            armature.edit_bones[name].parent = armature.edit_bones.get(bone.parent)
+        bpy.ops.object.mode_set(mode="OBJECT")
+    bpy.data.objects.remove(holder)
+    return shelf.keep_variation(bpy.data.armatures, armature, key, f"{outfit.skeleton.path.stem} with {min(added)}")

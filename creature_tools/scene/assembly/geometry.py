@@ -1,0 +1,95 @@
+"""A part's surface and weights as arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import bpy  # noqa: F401  with the wheel, mathutils only exists after it
+import numpy as np
+from mathutils.bvhtree import BVHTree
+
+from ...motion.rotations import Floats, Ints, cross, unit
+
+
+@dataclass(frozen=True)
+class Weights:
+    """One row for each weight that is not zero."""
+
+    groups: tuple[str, ...]
+    vertex: Ints
+    group: Ints
+    weight: Floats
+
+    @classmethod
+    def of(cls, mesh: Any, groups: Sequence[str]) -> Weights:
+        rows = [
+            (index, each.group, each.weight) for index, vertex in enumerate(mesh.vertices) for each in vertex.groups
+        ]
+        table = np.array(rows, float).reshape(-1, 3)
+        table = table[(table[:, 2] > 0) & (table[:, 1] < len(groups))]
+        return cls(tuple(groups), table[:, 0].astype(np.int32), table[:, 1].astype(np.int32), table[:, 2].astype("f4"))
+
+    def used(self) -> list[str]:
+        return [self.groups[index] for index in np.unique(self.group)]
+
+    def dense(self, vertices: int, groups: Sequence[str]) -> Floats:
+        """(vertices, groups)."""
+        places = {name: index for index, name in enumerate(groups)}
+        column = np.array([places.get(name, -1) for name in self.groups], int)[self.group]
+        table = np.zeros((vertices, len(groups) + 1), np.float32)
+        table[self.vertex, column] = self.weight
+        return table[:, :-1]
+
+
+@dataclass
+class Geometry:
+    """At rest, in the world."""
+
+    points: Floats
+    triangles: Ints
+    weights: Weights
+    bones: list[str]  # that move it
+    strongest: Ints  # for each vertex, an index into `bones`
+
+    @cached_property
+    def bounds(self) -> Floats:
+        return np.array([self.points.min(axis=0), self.points.max(axis=0)]) if len(self.points) else np.zeros((2, 3))
+
+    @cached_property
+    def size(self) -> float:
+        return float(np.ptp(self.bounds, axis=0).max())
+
+    @cached_property
+    def tree(self) -> BVHTree:
+        return BVHTree.FromPolygons(self.points.tolist(), self.triangles.tolist(), all_triangles=True)
+
+    @cached_property
+    def welded(self) -> tuple[Ints, Ints]:
+        """Files split vertices along seams. These are one vertex for each place, and each vertex's place."""
+        cell = max(self.size, 1e-9) * 1e-5
+        grid = np.round((self.points - self.points.min(axis=0)) / cell).astype(np.int64)
+        _, first, place = np.unique(grid @ (1 << 40, 1 << 20, 1), return_index=True, return_inverse=True)
+        return first, place
+
+    @cached_property
+    def corners(self) -> Ints:
+        """The triangles, by place."""
+        return self.welded[1][self.triangles]
+
+    @cached_property
+    def normals(self) -> Floats:
+        """For each place."""
+        a, b, c = self.points[self.triangles.T]
+        sums = np.zeros((len(self.welded[0]), 3))
+        np.add.at(sums, self.corners, cross(b - a, c - a)[:, None])
+        return unit(sums / max(float(np.abs(sums).max(initial=0)), 1e-30))
+
+
+def barycentric(points: Floats, corners: Floats) -> Floats:
+    """(n, 3): the share of each of `corners` (n, 3, 3) in `points` (n, 3), which lie in those triangles."""
+    spokes = corners - points[:, None]
+    areas = np.linalg.norm(cross(np.roll(spokes, -1, axis=1), np.roll(spokes, -2, axis=1)), axis=-1) + 1e-20
+    return areas / areas.sum(axis=1, keepdims=True)

@@ -1,0 +1,1 @@
+"""Reads each mesh file once, into data that all characters share."""

@@ -1,0 +1,164 @@
+"""Brings a file's data into the open file, in a scene of its own and under the names that it has in the file."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import struct
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ....errors import CreatureError
+from ....silence import STDERR, STDOUT, silenced
+from ....wardrobe.contents import gltf_contents, gltf_document, gltf_files, is_gltf
+from ... import files
+from .shelf import NAME, free_name
+
+MUTED = "creature_muted"
+NAMED = ("objects", "materials", "actions")  # what items and clips refer to by name
+KINDS = (*NAMED, "meshes", "armatures", "images", "node_groups", "collections", "scenes", "worlds", "cameras", "lights")
+KINDS += ("curves", "lattices", "texts", "textures", "linestyles", "fonts", "particles", "libraries")
+
+
+@dataclass
+class Imported:
+    data: dict[str, list[Any]] = field(default_factory=dict)  # by kind
+    names: dict[Any, str] = field(default_factory=dict)  # as they are in the file
+
+
+@contextlib.contextmanager
+def working_in(scene: bpy.types.Scene) -> Iterator[None]:
+    """Operators only act in a window's scene."""
+    window = bpy.context.window or bpy.context.window_manager.windows[0]
+    before, layer = window.scene, window.view_layer
+    window.scene = scene
+    try:
+        with bpy.context.temp_override(window=window):
+            yield
+    finally:
+        window.scene, window.view_layer = before, layer
+
+
+@contextlib.contextmanager
+def scratch_scene() -> Iterator[bpy.types.Scene]:
+    """Leaves the user's mode and selection alone, and spares each operator from evaluating their scene."""
+    scene, render = bpy.data.scenes.new("Creature Tools"), bpy.context.scene.render
+    scene.render.fps, scene.render.fps_base = render.fps, render.fps_base
+    try:
+        with working_in(scene):
+            yield scene
+    finally:
+        bpy.data.scenes.remove(scene)
+
+
+@contextlib.contextmanager
+def names_set_aside(others: list[Any]) -> Iterator[None]:
+    """Frees the names of `others`. Whatever takes one meanwhile has to give it up before the end."""
+    names = [(each, each.name) for each in others if not each.library]
+    for number, (each, _) in enumerate(names):
+        each.name = f"~aside {number}"
+    try:
+        yield
+    finally:
+        for each, name in names:
+            each.name = name
+
+
+def bring_in(path: Path, clips: bool, whole: bool = False) -> Imported:
+    """Into the current scene. `whole` also takes what no object of a .blend file uses."""
+    ending = files.checked_ending(path)
+    before = {kind: set(getattr(bpy.data, kind)) for kind in KINDS}
+    result = Imported()
+    # A character's objects carry its name, so they are no rivals, and there may be thousands.
+    rivals = [each for kind in NAMED for each in before[kind] if kind != "objects" or not _is_worn(each)]
+    with names_set_aside(rivals if clips else [each for each in rivals if each.id_type != "ACTION"]):
+        try:
+            if ending == ".blend":
+                _append(path, clips, whole)
+            elif ending == ".fbx":
+                files.import_file(path, use_anim=clips)
+            else:
+                with _gltf_to_import(path, clips) as lighter:
+                    files.import_file(path, lighter, import_pack_images=False)
+        except BaseException:
+            bpy.data.batch_remove(
+                [each for kind in KINDS for each in getattr(bpy.data, kind) if each not in before[kind]]
+            )
+            raise
+        result.data = {kind: [each for each in getattr(bpy.data, kind) if each not in before[kind]] for kind in KINDS}
+        for each in (each for kind in NAMED for each in result.data[kind] if not each.library):
+            result.names[each] = each.name
+            each.name = f"~new {len(result.names)}"
+    for each in result.data["objects"]:
+        if ending == ".blend" and each.name not in bpy.context.scene.collection.objects:
+            bpy.context.scene.collection.objects.link(each)
+    _mute_scripts(result)
+    return result
+
+
+def name_freely(imported: Imported) -> None:
+    """For data that stays as it came. Each remembers the name that it has in its file."""
+    for kind in NAMED:
+        for each in filter(imported.names.__contains__, imported.data[kind]):
+            each[NAME] = imported.names[each]
+            each.name = free_name(getattr(bpy.data, kind), imported.names[each], "in its file")
+
+
+def _is_worn(candidate: Any) -> bool:
+    return "creature_part" in candidate
+
+
+def _append(path: Path, clips: bool, whole: bool) -> None:
+    try:
+        loading: Any = bpy.data.libraries.load(str(path), link=False)
+        with silenced(STDOUT, STDERR), loading as (held, wanted):
+            for kind in KINDS[:-1] if whole else ("objects", "actions") if clips else ("objects",):
+                setattr(wanted, kind, list(getattr(held, kind)))
+    except (OSError, ValueError) as error:
+        raise CreatureError(
+            f"Cannot read '{path}': it is damaged, too new for this Blender, or the file that is open. "
+            "Save it again, or assemble in another file."
+        ) from error
+
+
+def _mute_scripts(imported: Imported) -> None:
+    """A driver's Python would run if the user trusts the open file."""
+    owners = [each for kind in KINDS for each in imported.data[kind]]
+    owners += [inner for each in owners for name in ("shape_keys", "node_tree") if (inner := getattr(each, name, None))]
+    for owner in owners:
+        drivers = getattr(getattr(owner, "animation_data", None), "drivers", ())
+        for index, curve in enumerate(drivers):
+            if curve.driver.type == "SCRIPTED" and not curve.driver.is_simple_expression and not curve.mute:
+                curve.mute = True
+                owner[MUTED] = [*owner.get(MUTED, []), index]
+
+
+@contextlib.contextmanager
+def _gltf_to_import(path: Path, clips: bool) -> Iterator[Path]:
+    """Clips are most of the time that an import takes, and a part needs none."""
+    gltf_contents(path)
+    document = gltf_document(path)
+    self_contained = not gltf_files(path, document, "buffers") and not gltf_files(path, document, "images")
+    if clips or path.suffix.lower() != ".glb" or not self_contained or not document.pop("animations", None):
+        yield path
+        return
+    raw, text = path.read_bytes(), json.dumps(document).encode()
+    text += b" " * (-len(text) % 4)
+    rest = raw[20 + struct.unpack_from("<I", raw, 12)[0] :]
+    with tempfile.TemporaryDirectory() as folder:
+        lighter = Path(folder, path.name)
+        lighter.write_bytes(
+            struct.pack("<4sIII4s", b"glTF", 2, 20 + len(text) + len(rest), len(text), b"JSON") + text + rest
+        )
+        yield lighter
+
+
+def files_behind(path: Path) -> list[Path]:
+    """The file itself, and for glTF its buffers and textures."""
+    document = gltf_document(path) if is_gltf(path) else {}
+    return [path, *gltf_files(path, document, "buffers"), *gltf_files(path, document, "images")]

@@ -1,0 +1,74 @@
+"""Finds shared data again by a key that says what it was made from. Keys outlive undo, saving and renaming."""
+
+from __future__ import annotations
+
+import hashlib
+from typing import Any
+
+import bpy
+
+from ....wardrobe.format.paths import stamp
+
+KEY, NAME = "creature_key", "creature_name"
+_FILES = "creature_files"
+_LONGEST_NAME = 63  # bytes
+
+_names: dict[str, str] = {}
+
+
+def key_of(*facts: Any) -> str:
+    return hashlib.sha1(ascii(facts).encode()).hexdigest()[:16]
+
+
+def find(among: Any, key: str) -> Any:
+    found = among.get((_names.get(key, ""), None))
+    if found is None or found.get(KEY) != key:
+        found = next((each for each in among if each.get(KEY) == key and not each.library), None)
+    if found:
+        _names[key] = found.name
+    return found
+
+
+def keep(among: Any, data: Any, key: str, name: str, detail: str = "", files: dict[str, str] | None = None) -> Any:
+    """`detail` tells it from others of its name. With the stamps of `files`, it stays until one of them changes."""
+    data[KEY], data[NAME] = key, name
+    if files is not None:
+        data[_FILES] = "\n".join(f"{then}|{path}" for path, then in files.items())
+    data.name = free_name(among, name, detail, data)
+    _names[key] = data.name
+    return data
+
+
+def keep_variation(among: Any, data: Any, key: str, name: str) -> Any:
+    """A copy that is cheap to make again, and so goes with its last user."""
+    data.pop(_FILES, None)
+    return keep(among, data, key, name)
+
+
+def free_name(among: Any, name: str, detail: str = "", own: Any = None) -> str:
+    """Never with Blender's `.001`."""
+    endings = ["", f" ({detail[:24]})"] if detail else [""]
+    number = 1
+    while True:
+        ending = endings.pop(0) if endings else f" {(number := number + 1)}"
+        room = _LONGEST_NAME - len(ending.encode(errors="ignore"))
+        candidate = name.encode(errors="ignore")[:room].decode(errors="ignore") + ending
+        if among.get((candidate, None)) in (None, own):
+            return candidate
+
+
+def tidy(everything: bool = False) -> None:
+    """Removes our unused data that is out of date, or all of it, and gives the freed names to what replaced it."""
+
+    def is_spare(data: Any) -> bool:
+        if KEY not in data or data.users:
+            return False
+        stamps = (line.partition("|") for line in data.get(_FILES, "").splitlines())
+        return everything or _FILES not in data or any(stamp(path) != then for then, _, path in stamps)
+
+    data = bpy.data
+    for among in (data.objects, data.meshes, data.armatures, data.materials, data.node_groups, data.images):
+        data.batch_remove([each for each in among if is_spare(each)])
+        for each in [each for each in among if KEY in each and NAME in each and not each.library]:
+            if each.name.startswith(f"{each[NAME]} ") and each[NAME] not in among:
+                each.name = each[NAME]

@@ -1,0 +1,166 @@
+"""A mesh of a file, made ready for one skeleton. All characters with that skeleton share it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Euler, Matrix
+
+from ...errors import CreatureError
+from ...motion.rotations import Floats, X, about, move, transform
+from ...storage import suggestion
+from ...wardrobe.format.items import Variant
+from ...wardrobe.format.paths import folded
+from ..preview import meshes
+from . import fitting
+from .geometry import Geometry, Weights, barycentric
+from .loading import shelf
+from .loading.sources import Bone, Source, SourceMesh
+
+_UP_ALONG_THE_BONE = transform(about(X, np.array(-np.pi / 2)), np.zeros(3))
+_MOST_INFLUENCES = 4
+
+
+@dataclass
+class Part:
+    key: str
+    mesh_key: str
+    name: str
+    source: Source
+    geometry: Geometry
+    matrix: Floats = field(default_factory=lambda: np.eye(4))  # at rest, in the world
+    bone: str = ""  # that a rigid part hangs from
+    is_loose: bool = False
+    extra_bones: dict[str, Bone] = field(default_factory=dict)
+    stray_groups: list[str] = field(default_factory=list)  # weighted, but no bone
+
+    def mesh(self) -> Any:
+        return shelf.find(bpy.data.meshes, self.mesh_key)
+
+
+_parts: dict[str, Part] = {}
+
+
+def forget() -> None:
+    _parts.clear()
+
+
+def part_for(source: Source, mesh: SourceMesh, skeleton: Source, variant: Variant, body: Sequence[Part]) -> Part:
+    """A mesh with neither bone nor weights takes the weights of `body`."""
+    is_skinned = any(each in skeleton.bones or each in source.bones for each in mesh.groups)
+    donors = (
+        []
+        if is_skinned or variant.bone or mesh.bone
+        else [each for each in body if not each.bone and each.geometry.bones]
+    )
+    placing = (variant.bone, variant.offset, variant.rotation) if variant.bone else ()
+    key = shelf.key_of(mesh.key, skeleton.key, placing, [each.key for each in donors])
+    if key not in _parts or not _parts[key].mesh():
+        if variant.bone or (mesh.bone and not is_skinned):
+            _parts[key] = _rigid(key, source, mesh, skeleton, variant)
+        else:
+            _parts[key] = _skinned(key, source, mesh, skeleton, donors)
+    return _parts[key]
+
+
+def _extra_bones(names: Sequence[str], source: Source, skeleton: Source, moves: dict[str, Floats]) -> dict[str, Bone]:
+    """Those of `names` that only the part's file has, with the bones that lead to them. Parents first."""
+    wanted = set()
+    for name in names:
+        while name in source.bones and name not in skeleton.bones:
+            wanted.add(name)
+            name = source.bones[name].parent
+    return {
+        name: Bone(bone.parent, fitting.rigid(moves[name], bone.head) @ bone.matrix, bone.length)
+        for name, bone in source.bones.items()
+        if name in wanted
+    }
+
+
+def _rigid(key: str, source: Source, mesh: SourceMesh, skeleton: Source, variant: Variant) -> Part:
+    bones = {**source.bones, **skeleton.bones}
+    wanted = variant.bone or mesh.bone
+    bone = wanted if wanted in bones else next((each for each in bones if folded(each) == folded(wanted)), "")
+    if not bone:
+        raise CreatureError(f"The skeleton '{skeleton.path}' has no bone '{wanted}'.{suggestion(wanted, bones)}")
+    moves = fitting.bone_moves(source.bones, skeleton.bones)
+    extra = _extra_bones([bone], source, skeleton, moves)
+    if variant.bone:
+        placed = Matrix.LocRotScale(variant.offset, Euler(np.radians(variant.rotation)), None)
+        # One that hangs from a bone in its file sits the same way on this one.
+        own = np.linalg.inv(source.bones[mesh.bone].matrix) if mesh.bone in source.bones else _UP_ALONG_THE_BONE
+        matrix = (extra.get(bone) or bones[bone]).matrix @ np.array(placed) @ own @ mesh.matrix
+    else:
+        matrix = fitting.rigid(moves[bone], source.bones[bone].head) @ mesh.matrix if bone in moves else mesh.matrix
+    original = shelf.find(bpy.data.meshes, mesh.key)
+    mesh_key = shelf.key_of(mesh.key, "rigid")
+    if not shelf.find(bpy.data.meshes, mesh_key):
+        shelf.keep(bpy.data.meshes, original.copy(), mesh_key, mesh.name, source.path.stem, source.stamps)
+    points = move(matrix, meshes.points(original))
+    weights = Weights.of(original, mesh.groups)
+    geometry = Geometry(points, meshes.triangles(original), weights, [bone], np.zeros(len(points), int))
+    return Part(key, mesh_key, mesh.name, source, geometry, matrix, bone, bool(variant.bone), extra)
+
+
+def _skinned(key: str, source: Source, mesh: SourceMesh, skeleton: Source, donors: Sequence[Part]) -> Part:
+    original = shelf.find(bpy.data.meshes, mesh.key)
+    weights, count = Weights.of(original, mesh.groups), len(original.vertices)
+    moves = fitting.bone_moves(source.bones, skeleton.bones)
+    bones = [name for name in weights.used() if name in skeleton.bones or name in source.bones]
+    stray = [name for name in weights.used() if name not in bones]
+    table = weights.dense(count, bones)
+    matrices = np.array([moves.get(name, np.eye(4)) for name in bones]).reshape(-1, 4, 4)
+    carry = (
+        mesh.matrix
+        if np.allclose(matrices, np.eye(4), atol=1e-5)
+        else fitting.vertex_moves(table, matrices) @ mesh.matrix
+    )
+    points, triangles = move(carry, meshes.points(original)), meshes.triangles(original)
+    extra = _extra_bones(bones, source, skeleton, moves)
+    if donors:
+        bones, table = _borrowed_weights(points, donors)
+    if not shelf.find(bpy.data.meshes, key):
+        made = original.copy()
+        if not np.allclose(carry, np.eye(4), atol=1e-6):
+            for block in made.shape_keys.key_blocks if made.shape_keys else ():
+                block.data.foreach_set("co", move(carry, meshes.read(block.data, "co", 3)).astype(np.float32).ravel())
+            made.vertices.foreach_set("co", points.astype(np.float32).ravel())
+            if np.linalg.det(mesh.matrix) < 0:
+                made.flip_normals()
+            made.update()
+        if donors:
+            _write_weights(made, bones, table)
+        shelf.keep(bpy.data.meshes, made, key, mesh.name, source.path.stem, source.stamps | skeleton.stamps)
+    triangles = triangles[:, ::-1] if np.linalg.det(mesh.matrix) < 0 else triangles
+    strongest = table.argmax(axis=1) if bones else np.zeros(count, int)
+    geometry = Geometry(points, triangles, weights, bones, strongest)
+    return Part(key, key, mesh.name, source, geometry, extra_bones=extra, stray_groups=stray)
+
+
+def _borrowed_weights(points: Floats, donors: Sequence[Part]) -> tuple[list[str], Floats]:
+    """Each point's are those of the nearest spot on any donor."""
+    bones = list(dict.fromkeys(bone for each in donors for bone in each.geometry.bones))
+    table, best = np.zeros((len(points), len(bones)), np.float32), np.full(len(points), np.inf)
+    for body in (each.geometry for each in donors if len(each.geometry.triangles) and len(points)):
+        spots, _, faces, distances = map(np.array, zip(*map(body.tree.find_nearest, points.tolist())))
+        corners = body.triangles[faces]
+        shares = barycentric(spots, body.points[corners])
+        blended = np.einsum("nc,ncb->nb", shares, body.weights.dense(len(body.points), bones)[corners])
+        table[distances < best] = blended[distances < best]
+        best = np.minimum(best, distances)
+    np.put_along_axis(table, np.argsort(-table, axis=1)[:, _MOST_INFLUENCES:], 0, axis=1)
+    return bones, table / np.maximum(table.sum(axis=1, keepdims=True), 1e-12)
+
+
+def _write_weights(mesh: Any, bones: Sequence[str], table: Floats) -> None:
+    holder = bpy.data.objects.new("Holder", mesh)  # vertex groups are only reached through an object
+    for bone, column in zip(bones, table.T):
+        if column.any():
+            group = holder.vertex_groups.new(name=bone)
+            for vertex in np.flatnonzero(column).tolist():
+                group.add([vertex], float(column[vertex]), "REPLACE")
+    bpy.data.objects.remove(holder)
