@@ -36,6 +36,11 @@ demo: setup
 	$(VENV)/bin/creature sample --out build/demo/sample.blend
 	$(VENV)/bin/creature turns build/demo/sample.blend --action Walk --out build/demo/turns.blend \
 		--plot build/demo/footprints.svg --preview build/demo/turns.gif
+	rm -rf build/demo/wardrobe
+	$(VENV)/bin/creature wardrobe build/demo/wardrobe --preset sample
+	$(VENV)/bin/creature generate build/demo/wardrobe/generators/crowd.json --count 19 --seed 1
+	$(VENV)/bin/creature assemble build/demo/wardrobe/characters --out build/demo/crowd.blend
+	$(VENV)/bin/creature sheet build/demo/wardrobe/characters --action Walk --phase 5 --columns 8 --out build/demo/crowd.png
 
 zip: setup
 	mkdir -p dist
@@ -43,6 +48,7 @@ zip: setup
 
 bench: setup
 	$(VENV)/bin/python benchmarks/turns.py
+	$(VENV)/bin/python benchmarks/assemble.py
 
 lint: $(LINT)/.ready
 	$(LINT)/bin/ruff check .

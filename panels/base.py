@@ -82,11 +82,11 @@ def draw_error(layout: Any, text: str) -> None:
         draw_text(layout.box(), notices.without_flags(text), "ERROR")
 
 
-def draw_text(layout: Any, text: str, icon: str = "NONE") -> None:
-    """Labels do not wrap, so this breaks `text` to the sidebar's width."""
+def draw_text(layout: Any, text: str, icon: str = "NONE", inset: int = 0) -> None:
+    """Labels do not wrap, so this breaks `text` to the sidebar's width, less `inset` pixels."""
     column = layout.column(align=True)
     column.scale_y = 0.8
-    for number, line in enumerate(_lines(text, 62 if icon == "NONE" else 86)):
+    for number, line in enumerate(_lines(text, inset + (62 if icon == "NONE" else 86))):
         column.label(text=line, icon="BLANK1" if number and icon != "NONE" else icon)
 
 

@@ -6,7 +6,9 @@ import bpy
 
 from ..creature_tools.scene.preferences import DEFAULT_PRESET, EXTENSION
 from ..operators import watching
+from ..operators.assemble.state import CREATURE_PG_folder
 from ..operators.presets import PRESETS
+from .assemble import draw_folders
 
 _COLOURS = {
     "roots": (0.9, 0.9, 0.9),
@@ -50,6 +52,7 @@ class CreaturePreferences(bpy.types.AddonPreferences):
         default=True,
         update=_changed,
     )
+    wardrobe_folders: bpy.props.CollectionProperty(type=CREATURE_PG_folder)
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
@@ -60,6 +63,7 @@ class CreaturePreferences(bpy.types.AddonPreferences):
         column = layout.column(align=True)
         for part in _COLOURS:
             column.prop(self, f"{part}_colour")
+        draw_folders(layout.box(), self)
 
 
 for _part, _colour in _COLOURS.items():

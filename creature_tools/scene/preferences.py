@@ -32,3 +32,15 @@ def preset_folder() -> Path | None:
 
 def default_preset() -> str:
     return _text("default_preset") or DEFAULT_PRESET
+
+
+def user_folder(name: str) -> Path | None:
+    """One of the extension's own, which survives updates. It may not exist yet."""
+    return Path(bpy.utils.extension_path_user(EXTENSION, path=name)) if _addon() else None
+
+
+def wardrobe_folders() -> list[Path]:
+    """Each is a wardrobe, or holds some."""
+    chosen = getattr(_addon().preferences, "wardrobe_folders", ()) if _addon() else ()
+    folders = [Path(bpy.path.abspath(each.path)).expanduser() for each in chosen if each.path.strip()]
+    return [*folders, *filter(None, [user_folder("wardrobes")])]

@@ -66,11 +66,15 @@ def remove_rule(wardrobe: Wardrobe, index: int) -> None:
     write_document(wardrobe.path, data.value)
 
 
-def generator_of_everything(wardrobe: Wardrobe) -> dict[str, Any]:
-    """Offers every item and value. Optional slots may stay empty."""
+def generator_named(wardrobe: Wardrobe, name: str) -> Path:
+    """If there is none, writes one that offers every item and value, and lets optional slots stay empty."""
+    if known := next((each for each in wardrobe.generators() if folded(each.stem) == folded(name)), None):
+        return known
+    path = new_file(located(wardrobe.folder, "generators"), name, wardrobe.folder)
     choices: dict[str, list[Any]] = {}
     for name, slot in wardrobe.slots.items():
         items = [item.name for item in wardrobe.items_on(name)]
         plain = {"enum": list(slot.values), "boolean": [False, True], "number": [slot.default]}
         choices[name] = plain.get(slot.kind) or (items if slot.required and items else [*items, None])
-    return {"version": VERSION, "choices": choices}
+    write_document(path, {"version": VERSION, "choices": choices})
+    return path

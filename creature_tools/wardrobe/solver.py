@@ -198,9 +198,15 @@ def parse_changes(wardrobe: Wardrobe, assignments: Iterable[str]) -> dict[str, V
         name, equals, text = assignment.partition("=")
         if not equals:
             raise CreatureError(f"{where}: write it as slot=value.")
-        slot = wardrobe.slots[Field(name, where).one_of(wardrobe.slots, "slot")]
-        changes[slot.name] = slot.checked(Field(_typed(wardrobe, slot, text), where))
+        slot, value = typed_value(wardrobe, name, text, where)
+        changes[slot] = value
     return changes
+
+
+def typed_value(wardrobe: Wardrobe, name: str, text: str, where: str = "The value") -> tuple[str, Value]:
+    """A slot's name as the wardrobe spells it, and the value that `text` means for it."""
+    slot = wardrobe.slots[Field(name, where).one_of(wardrobe.slots, "slot")]
+    return slot.name, slot.checked(Field(_typed(wardrobe, slot, text), where))
 
 
 def _typed(wardrobe: Wardrobe, slot: Slot, text: str) -> Value:

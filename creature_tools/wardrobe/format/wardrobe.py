@@ -134,3 +134,10 @@ def wardrobe_file_for(file: PathLike, named: PathLike = "") -> Path:
     if not os.path.exists(file):
         raise CreatureError(f"'{file}' does not exist. Check the path.")
     raise CreatureError(f"There is no wardrobe.json in a folder above '{file}'. Name its wardrobe with --wardrobe.")
+
+
+def wardrobes_in(folder: Path, depth: int = 2) -> list[Path]:
+    if os.path.isfile(path := located(folder, "wardrobe.json")):
+        return [Path(os.path.abspath(path))]
+    inner = sorted(folder.glob("[!.]*/")) if depth else []
+    return [path for each in inner if os.path.isdir(each) for path in wardrobes_in(each, depth - 1)]

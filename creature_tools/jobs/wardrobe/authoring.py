@@ -1,0 +1,51 @@
+"""Makes new items in the open scene, so that nobody has to type JSON."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ...errors import CreatureError
+from ...scene.assembly import new_parts
+from ...wardrobe import editing
+from ...wardrobe.format.fields import VERSION, Field, read_document
+from ...wardrobe.format.paths import file_name, folded, new_file, relative
+from ...wardrobe.format.wardrobe import Wardrobe
+from ...wardrobe.hints import item_path, variant_entry
+
+
+def item_from_meshes(
+    wardrobe: Wardrobe, objects: Sequence[Any], rig: Any, name: str, slot: str, tags: Sequence[str]
+) -> Path:
+    """Saves `objects` as a .blend file and makes an item of it. An item of that name and slot gains a variant."""
+    meshes = [each for each, held in wardrobe.slots.items() if held.kind == "mesh"]
+    slot = Field(slot, "The slot").one_of(meshes, "mesh slot")
+    known = wardrobe.items.get(folded(name))
+    if known and known.slot == slot:
+        path, data = known.path, read_document(known.path).value
+    else:
+        path, data = item_path(wardrobe, slot, name), {"version": VERSION, "slot": slot, "variants": []}
+        editing.check_free(wardrobe, path)
+    file = new_file(wardrobe.meshes / file_name(slot), file_name("_".join([name, *tags])), wardrobe.meshes).with_suffix(
+        ".blend"
+    )
+    variant = variant_entry(tags, [relative(file, wardrobe.meshes)])
+    if file.exists() or (known and any(folded(each.name) == folded(variant["name"]) for each in known.variants)):
+        raise CreatureError(f"'{name}' has a variant '{variant['name']}' already. Give another name, or other tags.")
+    data["variants"].append(variant)
+    new_parts.write_part(file, objects, rig)
+    try:
+        editing.write_item(wardrobe, path, data)
+    except BaseException:
+        file.unlink()
+        raise
+    return path
+
+
+def item_from_values(wardrobe: Wardrobe, name: str, slot: str, values: dict[str, Any]) -> Path:
+    """A palette or logo for a material slot, or a suit or team for a group."""
+    path = item_path(wardrobe, slot, name)
+    editing.check_free(wardrobe, path)
+    editing.write_item(wardrobe, path, {"version": VERSION, "slot": slot, "values": values})
+    return path

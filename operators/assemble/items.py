@@ -1,0 +1,136 @@
+"""Buttons that make and change items."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ...creature_tools.errors import CreatureError
+from ..base import DialogButton
+from . import state
+from .state import CharacterButton
+
+
+def _words(text: str) -> list[str]:
+    return list(dict.fromkeys(word.strip() for word in text.split(",") if word.strip()))
+
+
+def _selected_meshes(context: Any) -> list[Any]:
+    return [each for each in context.selected_objects if each.type == "MESH"]
+
+
+def worn_in(context: Any, slot: str) -> Any:
+    """The solver's choice for a slot of the active character, which must hold a variant."""
+    choice = state.live().solution_of(state.record(state.character(context))).choices.get(slot)
+    if not (choice and choice.variant):
+        raise CreatureError(f"Nothing is worn in the slot '{slot}'. Pick an item first.")
+    return choice
+
+
+class CREATURE_OT_item_new(DialogButton):
+    """Save the selected meshes into the wardrobe, as a new item or as another variant of one"""
+
+    bl_idname, bl_label, topic = "creature.item_new", "New Item from Selected", state.TOPIC
+    name: bpy.props.StringProperty(name="Name")
+    slot: bpy.props.StringProperty(name="Slot", search=state.slot_names("mesh"))
+    tags: bpy.props.StringProperty(name="Tags", description="With commas between")
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str:
+        if context.mode != "OBJECT":
+            return "Switch to Object Mode first"
+        return "" if _selected_meshes(context) else "Select the meshes of the part"
+
+    def fill(self, context: Any) -> None:
+        from ...creature_tools.wardrobe.hints import hinted
+
+        name = _selected_meshes(context)[0].name
+        slot, tags, words = hinted(state.wardrobe_in_hand(context), f"{name}.blend")
+        self.name, self.slot, self.tags = "_".join(words), slot or self.slot, ", ".join(tags)
+
+    def act(self, context: Any) -> str:
+        from ...creature_tools.jobs.wardrobe.authoring import item_from_meshes
+        from ...creature_tools.scene.assembly.character import characters
+
+        meshes = _selected_meshes(context)
+        middle = meshes[0].matrix_world.translation
+        nearest = min(characters(context.scene), key=lambda rig: (rig.location - middle).length, default=None)
+        wardrobe, rig = state.wardrobe_in_hand(context), state.character(context) or nearest
+        path = item_from_meshes(wardrobe, meshes, rig, self.name.strip(), self.slot, _words(self.tags))
+        return state.follow_now(context, f"Saved {path.name}")
+
+
+class CREATURE_PG_parameter(bpy.types.PropertyGroup):
+    kind: bpy.props.StringProperty()
+    color: bpy.props.FloatVectorProperty(subtype="COLOR_GAMMA", default=(1, 1, 1), min=0, max=1)
+    number: bpy.props.FloatProperty()
+    image: bpy.props.StringProperty(description="The path of an image file")
+
+
+class CREATURE_OT_item_values(CharacterButton, DialogButton):
+    """Make an item for this slot: of colours and images, or for a group of what is now worn below it"""
+
+    bl_idname, bl_label = "creature.item_values", "New Item"
+    slot: bpy.props.StringProperty(options={"HIDDEN"})
+    name: bpy.props.StringProperty(name="Name", options={"SKIP_SAVE"})
+    parameters: bpy.props.CollectionProperty(type=CREATURE_PG_parameter, options={"SKIP_SAVE"})
+
+    def fill(self, context: Any) -> None:
+        for name, kind in state.wardrobe_in_hand(context).slots[self.slot].parameters.items():
+            row = self.parameters.add()
+            row.name, row.kind = name, kind
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.use_property_split = True
+        layout.prop(self, "name")
+        for row in self.parameters:
+            layout.prop(row, row.kind, text=row.name, translate=False)
+
+    def act(self, context: Any) -> str:
+        from ...creature_tools.jobs.wardrobe.authoring import item_from_values
+        from ...creature_tools.wardrobe.format.paths import relative
+
+        rig = state.character(context)
+        solution = state.live().solution_of(state.record(rig))
+        wardrobe = solution.wardrobe
+        below = (each for each in solution.choices.values() if self.slot in each.slot.groups)
+        values = {each.slot.name: each.value for each in below if each.value is not None}
+        for row in self.parameters:
+            if row.kind == "color":
+                values[row.name] = "#" + bytes(round(255 * each) for each in row.color).hex()
+            elif row.kind == "number":
+                values[row.name] = round(row.number, 4)
+            elif row.image:
+                values[row.name] = relative(wardrobe.file(bpy.path.abspath(row.image)), wardrobe.meshes)
+        path: Path = item_from_values(wardrobe, self.name.strip(), self.slot, values)
+        state.change(rig, {self.slot: path.stem})
+        return f"Saved {path.name}"
+
+
+class CREATURE_OT_item_tags(CharacterButton, DialogButton):
+    """Change the tags of one of the item's variants, which the rules look at"""
+
+    bl_idname, bl_label = "creature.item_tags", "Tags"
+    item: bpy.props.StringProperty(options={"HIDDEN"})
+    slot: bpy.props.StringProperty(options={"HIDDEN"})
+    variant: bpy.props.StringProperty(options={"HIDDEN"})
+    tags: bpy.props.StringProperty(name="Tags", description="With commas between")
+
+    def title(self) -> str:
+        return f"Tags of {self.item}: {self.variant}"
+
+    def fill(self, context: Any) -> None:
+        item = state.wardrobe_in_hand(context).item(self.item, self.slot, "Tags")
+        self.tags = ", ".join(sorted(tag for each in item.variants if each.name == self.variant for tag in each.tags))
+
+    def act(self, context: Any) -> str:
+        from ...creature_tools.wardrobe.editing import set_tags
+
+        wardrobe = state.wardrobe_in_hand(context)
+        item = wardrobe.item(self.item, self.slot, "Tags")
+        set_tags(wardrobe, item, self.variant, _words(self.tags))
+        return state.follow_now(context, f"Saved {item.path.name}")
+
+
+CLASSES = (CREATURE_OT_item_new, CREATURE_PG_parameter, CREATURE_OT_item_values, CREATURE_OT_item_tags)

@@ -1,0 +1,219 @@
+"""Buttons for a wardrobe as a whole: choosing and starting one, its rules, generating and lint."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ...creature_tools.jobs.job import Steps, finish, share
+from ...creature_tools.scene import preferences
+from ..base import Button, DialogButton, LongButton
+from . import state
+from .characters import show_characters
+
+_PRESETS = [(each, each.title(), "") for each in ("humanoid", "quadruped", "prop")]
+_EFFECTS = [
+    ("reject", "Reject", "Strike out variants with the tag"),
+    ("require", "Require", "Strike out variants without the tag"),
+    ("bonus", "Prefer", "Add to the score of variants with the tag"),
+    ("require_enum", "Match", "In every slot, strike out variants tagged for another value of an enum"),
+]
+
+
+def _choose(context: Any, path: Any) -> str:
+    from ...creature_tools.wardrobe.format.wardrobe import wardrobe_file
+
+    wardrobe = state.live().open_wardrobe(wardrobe_file(bpy.path.abspath(str(path))))
+    context.scene[state.CHOSEN] = str(wardrobe.path)
+    if (rig := state.character(context)) and state.record(rig).wardrobe != str(wardrobe.path):
+        context.view_layer.objects.active = None
+    if wardrobe.path not in state.known_wardrobes():
+        _folders(context).add().path = str(wardrobe.folder)
+        context.preferences.is_dirty = True
+    return ""
+
+
+def _folders(context: Any) -> Any:
+    return context.preferences.addons[preferences.EXTENSION].preferences.wardrobe_folders
+
+
+class _FolderButton(Button):
+    topic = state.TOPIC
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        if self.properties.is_property_set("directory"):
+            return self.execute(context)
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+
+class CREATURE_OT_wardrobe_open(_FolderButton):
+    """Work with the wardrobe in this folder"""
+
+    bl_idname, bl_label = "creature.wardrobe_open", "Open Wardrobe"
+    directory: bpy.props.StringProperty(subtype="DIR_PATH", options={"SKIP_SAVE"})
+
+    def act(self, context: Any) -> str:
+        return _choose(context, self.directory)
+
+
+class CREATURE_OT_wardrobe_new(_FolderButton):
+    """Start a wardrobe in a folder, with the slots and rules of a preset"""
+
+    bl_idname, bl_label = "creature.wardrobe_new", "Start Wardrobe"
+    directory: bpy.props.StringProperty(subtype="DIR_PATH", options={"SKIP_SAVE"})
+    preset: bpy.props.EnumProperty(name="Preset", items=_PRESETS)
+
+    def act(self, context: Any) -> str:
+        from ...creature_tools.jobs.wardrobe import wardrobe
+
+        _choose(
+            context, finish(wardrobe.steps(bpy.path.abspath(self.directory), wardrobe.Settings(self.preset))).folder
+        )
+        return "Started. Select meshes, and make an item of them"
+
+
+class CREATURE_OT_wardrobe_sample(LongButton):
+    """Unpack a sample wardrobe into the extension's user folder, and add one of its characters"""
+
+    bl_idname, bl_label, topic = "creature.wardrobe_sample", "Sample Wardrobe", state.TOPIC
+    preset: bpy.props.EnumProperty(items=[("sample", "People", ""), ("sample-armour", "Armour", "")])
+
+    def steps(self, context: Any) -> Steps[str]:
+        from ...creature_tools.jobs.wardrobe import wardrobe
+
+        folder = (preferences.user_folder("wardrobes") or Path(bpy.app.tempdir)) / self.preset
+        if not (folder / "wardrobe.json").exists():
+            yield from share(wardrobe.steps(str(folder), wardrobe.Settings(self.preset)), 0, 0.5)
+        opened = state.live().open_wardrobe(folder / "wardrobe.json")
+        text = yield from show_characters(context, opened, [each.path for each in opened.items_on(opened.name)[:1]])
+        context.scene[state.CHOSEN] = str(opened.path)
+        return text
+
+
+class CREATURE_OT_wardrobe_folder(Button):
+    """Add a row for a folder of wardrobes, or remove one. No file is touched"""
+
+    bl_idname, bl_label, topic, bl_options = "creature.wardrobe_folder", "Wardrobe Folder", state.TOPIC, {"INTERNAL"}
+    remove: bpy.props.IntProperty(default=-1, options={"SKIP_SAVE"})
+
+    def act(self, context: Any) -> str:
+        _folders(context).add() if self.remove < 0 else _folders(context).remove(self.remove)
+        context.preferences.is_dirty = True
+        return ""
+
+
+def _tags(_owner: Any, _context: Any, _typed: str) -> list[str]:
+    view = state.last_view()
+    items = view.wardrobe.items.values() if view and view.wardrobe else ()
+    return sorted({tag for item in items for variant in item.variants for tag in variant.tags})
+
+
+class CREATURE_OT_rule_add(DialogButton):
+    """Add a rule that chooses among variants"""
+
+    bl_idname, bl_label, topic = "creature.rule_add", "Add Rule", state.TOPIC
+    effect: bpy.props.EnumProperty(name="Effect", items=_EFFECTS)
+    tag: bpy.props.StringProperty(name="Tag", search=_tags)
+    enum: bpy.props.StringProperty(name="Enum", search=state.slot_names("enum"))
+    slot: bpy.props.StringProperty(name="In", search=state.slot_names("mesh"))
+    score: bpy.props.FloatProperty(name="Score", default=1)
+    if_slot: bpy.props.StringProperty(name="If", description="A slot; if empty, always", search=state.slot_names())
+    test: bpy.props.EnumProperty(name="Test", items=[("has", "Has the Tag", ""), ("is", "Is", "")])
+    value: bpy.props.StringProperty(name="Value", description="A tag, or a value of that slot", search=_tags)
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.use_property_split = True
+        names = ["enum"] if self.effect == "require_enum" else ["tag", "slot", *(["score"] * (self.effect == "bonus"))]
+        for name in ["effect", *names, "if_slot", *(["test", "value"] if self.if_slot else [])]:
+            layout.prop(self, name)
+
+    def act(self, context: Any) -> str:
+        from ...creature_tools.wardrobe import editing, solver
+
+        wardrobe = state.wardrobe_in_hand(context)
+        rule: dict[str, Any] = (
+            {self.effect: self.enum} if self.effect == "require_enum" else {self.effect: self.tag, "in": self.slot}
+        )
+        rule |= {"score": round(self.score, 4)} if self.effect == "bonus" else {}
+        if self.if_slot:
+            value = self.value if self.test == "has" else solver.typed_value(wardrobe, self.if_slot, self.value)[1]
+            rule["if"] = {"slot": self.if_slot, self.test: value}
+        editing.add_rule(wardrobe, rule)
+        return state.follow_now(context, "Added the rule")
+
+
+class CREATURE_OT_rule_remove(Button):
+    """Remove this rule from wardrobe.json"""
+
+    bl_idname, bl_label, topic = "creature.rule_remove", "Remove Rule", state.TOPIC
+    index: bpy.props.IntProperty()
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        return context.window_manager.invoke_confirm(self, event)
+
+    def act(self, context: Any) -> str:
+        from ...creature_tools.wardrobe import editing
+
+        editing.remove_rule(state.wardrobe_in_hand(context), self.index)
+        return state.follow_now(context, "Removed the rule")
+
+
+def _generators(_owner: Any, _context: Any, _typed: str) -> list[str]:
+    view = state.last_view()
+    return [each.stem for each in view.generators] if view else []
+
+
+class CREATURE_OT_generate(DialogButton):
+    """Write different characters into the wardrobe. Those that exist are kept"""
+
+    bl_idname, bl_label, topic = "creature.generate", "Generate Characters", state.TOPIC
+    generator: bpy.props.StringProperty(
+        name="Generator", description="A new name makes a generator that offers every item", search=_generators
+    )
+    count: bpy.props.IntProperty(
+        name="Count", description="How many in all; 0 only counts", default=10, min=0, max=1000
+    )
+    seed: bpy.props.IntProperty(name="Seed", min=0)
+    line_up: bpy.props.BoolProperty(name="Add Them to the Scene", default=True)
+
+    def fill(self, context: Any) -> None:
+        self.generator = self.generator or next(iter(_generators(self, context, "")), "crowd")
+
+    def act(self, context: Any) -> str:
+        from ...creature_tools.jobs.wardrobe import generate
+        from ...creature_tools.wardrobe import editing
+
+        wardrobe = state.wardrobe_in_hand(context)
+        path = editing.generator_named(wardrobe, self.generator)
+        report = finish(generate.steps(str(path), generate.Settings(str(wardrobe.path), self.count, self.seed)))
+        if self.line_up and report.crowd.new:
+            finish(show_characters(context, state.live().open_wardrobe(wardrobe.path), list(report.crowd.new)))
+        return " ".join([f"{report.crowd.possible:,} possible. Wrote {len(report.crowd.new):,}.", *report.notes()])
+
+
+class CREATURE_OT_lint(LongButton):
+    """Look for missing files, unknown names, idle rules and items that can never be worn"""
+
+    bl_idname, bl_label, topic = "creature.lint", "Lint", state.TOPIC
+
+    def steps(self, context: Any) -> Steps[str]:
+        from ...creature_tools.jobs.wardrobe import lint
+
+        path = state.wardrobe_in_hand(context).path
+        report = yield from lint.steps(str(path), lint.Settings())
+        state.findings[path] = report.findings
+        return report.summary()
+
+
+CLASSES = (
+    CREATURE_OT_wardrobe_open,
+    CREATURE_OT_wardrobe_new,
+    CREATURE_OT_wardrobe_sample,
+    CREATURE_OT_wardrobe_folder,
+    CREATURE_OT_rule_add,
+    CREATURE_OT_rule_remove,
+    CREATURE_OT_generate,
+    CREATURE_OT_lint,
+)

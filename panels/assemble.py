@@ -1,0 +1,229 @@
+"""The Assemble panel: wardrobe, character and the tree of slots."""
+
+from pathlib import PurePath
+from typing import Any
+
+import bpy
+
+from ..operators.assemble import background, state
+from .base import SidePanel, draw_button, draw_error, draw_main_button, draw_notice, draw_text, labelled
+
+_MOST_SHOWN = 12  # items in the picker, and findings
+_MOST_WARNINGS = 3
+
+
+def _view(context: Any) -> Any:
+    return state.VIEW.get(state.character(context))
+
+
+def _title(name: str) -> str:
+    return name[:1].upper() + name[1:].replace("_", " ")
+
+
+class CREATURE_MT_wardrobes(bpy.types.Menu):
+    bl_label = "Wardrobe"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.operator_context = "INVOKE_DEFAULT"
+        for path in getattr(_view(context), "wardrobes", ()):
+            draw_button(layout, "creature.wardrobe_open", {"directory": str(path.parent)}, text=path.parent.name)
+        layout.separator()
+        layout.operator("creature.wardrobe_open", text="Open Folder…", icon="FILE_FOLDER")
+        layout.operator("creature.wardrobe_new", text="Start a New One…", icon="ADD")
+        draw_button(layout, "creature.wardrobe_sample", {"preset": "sample"}, text="Sample: People")
+        draw_button(layout, "creature.wardrobe_sample", {"preset": "sample-armour"}, text="Sample: Creature Armour")
+
+
+class CREATURE_MT_characters(bpy.types.Menu):
+    bl_label, bl_options = "Character", {"SEARCH_ON_KEY_PRESS"}
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        view = _view(context)
+        layout.operator("creature.character_add", text="New Character", icon="ADD")
+        for name in view.items.get(view.wardrobe.name, ()) if view and view.wardrobe else ():
+            draw_button(layout, "creature.character_add", {"name": name}, text=name, translate=False)
+
+
+class CREATURE_PT_assemble(SidePanel):
+    bl_label = "Assemble"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        if state.EDITING in context.scene:
+            draw_text(layout, f"Editing {PurePath(context.scene[state.EDITING]).name}", "EDITMODE_HLT")
+            draw_main_button(layout, state.TOPIC, "creature.part_save", "Save Part", "FILE_TICK")
+            layout.operator("creature.part_close", icon="BACK")
+            return
+        view, rig = _view(context), state.character(context)
+        if not view:
+            return
+        column = layout.column(align=True)
+        name = view.wardrobe.folder.name if view.wardrobe else "Choose"
+        labelled(column, "Wardrobe", 0.32).menu("CREATURE_MT_wardrobes", text=name, translate=False)
+        draw_error(layout, view.error)
+        if not view.wardrobe:
+            draw_main_button(layout, state.TOPIC, "creature.wardrobe_sample", "Try the Sample Wardrobe")
+            return
+        name = f"{rig.name}{' *' * view.is_changed}" if rig else "Add"
+        labelled(column, "Character", 0.32).menu("CREATURE_MT_characters", text=name, translate=False)
+        if view.solution:
+            _draw_slots(context, layout.column(align=True), view)
+            _draw_saving(context, layout, view)
+        draw_notice(layout, state.TOPIC)
+        for warning in view.warnings[:_MOST_WARNINGS]:
+            draw_text(layout, view.short(warning), "INFO")
+
+
+def _draw_saving(context: Any, layout: Any, view: Any) -> None:
+    row = layout.row(align=True)
+    for operator, is_ready in (
+        ("save", view.is_changed and view.has_file),
+        ("save_as", True),
+        ("revert", view.is_changed and view.has_file),
+    ):
+        cell = row.row(align=True)
+        cell.enabled = is_ready
+        cell.operator(f"creature.character_{operator}")
+    shading = context.space_data.shading
+    if shading.type == "SOLID" and any(item.materials for _, item, _ in view.solution.worn()):
+        layout.prop_enum(shading, "type", "MATERIAL", text="Show Colours")
+
+
+def _draw_slots(context: Any, layout: Any, view: Any) -> None:
+    picker = getattr(context.window_manager, state.PICKER)
+    for name, choice in view.solution.choices.items():
+        slot, claim = choice.slot, choice.claims[0]
+        is_overridden = claim.level in slot.groups and claim.by.slot == claim.level
+        split = layout.split(factor=0.38, align=True)
+        split.label(text="   " * len(slot.groups) + _title(name), translate=False)
+        row = split.row(align=True)
+        row.active = not is_overridden
+        if slot.kind == "enum":
+            cells = row.grid_flow(columns=2 if len(slot.values) != 3 else 3, row_major=True, align=True)
+            for value in slot.values:
+                draw_button(
+                    cells,
+                    "creature.slot_set",
+                    {"slot": name, "value": value},
+                    text=_title(value),
+                    depress=value == choice.value,
+                )
+        elif slot.kind == "boolean":
+            values = {"slot": name, "value": "false" if choice.value else "true"}
+            draw_button(row, "creature.slot_set", values, text="On" if choice.value else "Off", depress=choice.value)
+        elif slot.kind == "number":
+            if slider := getattr(context.scene, state.SLIDERS).get(name):
+                row.prop(slider, "value", text="", slider=True)
+        else:
+            row.alert = bool(choice.candidates and not choice.variant)
+            icon = background.icon(view.wardrobe, choice.item.name) if choice.item else 0
+            looks = {
+                "text": choice.value or "–",
+                "icon_value": icon,
+                "depress": picker.slot == name,
+                "translate": False,
+            }
+            draw_button(row, "creature.slot_open", {"slot": name}, **looks)
+        if is_overridden:
+            draw_button(row, "creature.slot_open", {"slot": name}, text="", icon="DECORATE_OVERRIDE")
+        if picker.slot == name:
+            _draw_picker(layout.box(), view, choice, picker, is_overridden)
+
+
+def _draw_picker(box: Any, view: Any, choice: Any, picker: Any, is_overridden: bool) -> None:
+    slot, claim = choice.slot, choice.claims[0]
+    if is_overridden:
+        lost = ", ".join(f"{each.value or 'nothing'} from {each.by.name}" for each in choice.claims[1:])
+        draw_text(box, f"Set by {claim.by.name}" + (f", over {lost}" if lost else ""), "DECORATE_OVERRIDE")
+    if slot.kind in ("enum", "boolean", "number"):
+        return
+    row = box.row(align=True)
+    row.prop(picker, "search", text="", icon="VIEWZOOM")
+    if not slot.required:
+        draw_button(row, "creature.slot_set", {"slot": slot.name}, text="None")
+    if slot.kind != "mesh":
+        draw_button(row, "creature.item_values", {"slot": slot.name}, text="", icon="ADD")
+    words = picker.search.casefold().split()
+    names = [name for name in view.items.get(slot.name, ()) if all(word in name.casefold() for word in words)]
+    grid = box.grid_flow(columns=2, row_major=True, even_columns=True)
+    for name in names[:_MOST_SHOWN]:
+        cell = grid.column(align=True)
+        cell.template_icon(background.icon(view.wardrobe, name), scale=3.5)
+        draw_button(
+            cell,
+            "creature.slot_set",
+            {"slot": slot.name, "value": name},
+            text=name,
+            depress=name == choice.value,
+            translate=False,
+        )
+    if not names or names[_MOST_SHOWN:]:
+        box.label(text=f"{len(names) - _MOST_SHOWN} more: search for them" if names else "No items")
+    for candidate in choice.candidates:
+        row, variant = box.row(), candidate.variant
+        draw_text(
+            row, f"{variant.name}: {choice.verdict(candidate)}", "CHECKMARK" if variant is choice.variant else "X", 60
+        )
+        values = {"slot": slot.name, "item": choice.item.name, "variant": variant.name}
+        draw_button(row, "creature.item_tags", values, text="", icon="BOOKMARKS")
+    if choice.variant:
+        row = box.row(align=True)
+        draw_button(row, "creature.part_edit", {"slot": slot.name})
+        draw_button(row, "creature.part_lods", {"slot": slot.name}, text="LODs")
+
+
+class _WardrobePanel(SidePanel):
+    bl_parent_id = "CREATURE_PT_assemble"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return state.EDITING not in context.scene and bool(getattr(_view(context), "wardrobe", None))
+
+
+class CREATURE_PT_assemble_tools(_WardrobePanel):
+    bl_label = "Wardrobe"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        column, view = layout.column(align=True), _view(context)
+        column.operator("creature.item_new", icon="ADD")
+        column.operator("creature.generate", icon="COMMUNITY")
+        column.operator("creature.character_export", icon="EXPORT")
+        column.operator("creature.lint", icon="CHECKMARK")
+        findings = state.findings.get(view.wardrobe.path, [])
+        for finding in findings[:_MOST_SHOWN]:
+            draw_text(layout, view.short(finding.message), "ERROR" if finding.severity == "error" else "INFO")
+        if findings[_MOST_SHOWN:]:
+            layout.label(text=f"And {len(findings) - _MOST_SHOWN} more")
+
+
+class CREATURE_PT_assemble_rules(_WardrobePanel):
+    bl_label, bl_options = "Rules", {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        for rule in _view(context).wardrobe.rules:
+            row = layout.row()
+            draw_text(row, str(rule), inset=20)
+            draw_button(row, "creature.rule_remove", {"index": rule.index}, text="", icon="X", emboss=False)
+        layout.operator("creature.rule_add", icon="ADD")
+
+
+def draw_folders(layout: Any, preferences: Any) -> None:
+    layout.label(text="Wardrobe Folders")
+    for index, folder in enumerate(preferences.wardrobe_folders):
+        row = layout.row(align=True)
+        row.prop(folder, "path", text="")
+        draw_button(row, "creature.wardrobe_folder", {"remove": index}, text="", icon="X")
+    layout.operator("creature.wardrobe_folder", text="Add Folder", icon="ADD")
+
+
+CLASSES = (
+    CREATURE_MT_wardrobes,
+    CREATURE_MT_characters,
+    CREATURE_PT_assemble,
+    CREATURE_PT_assemble_tools,
+    CREATURE_PT_assemble_rules,
+)
