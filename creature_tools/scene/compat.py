@@ -63,6 +63,11 @@ def curve_holder(action: bpy.types.Action, owner: Any) -> Any:
     return strip.channelbag(slot, ensure=True)
 
 
+def curves_home(action: bpy.types.Action, owner: Any) -> Any:
+    """Like `curve_holder`, for an action that may have been made for an owner of another name."""
+    return _channelbag(action, slot_for(action, owner)) or curve_holder(action, owner)
+
+
 def assign(owner: Any, action: bpy.types.Action | None, user: Any = None) -> None:
     """Makes `action` play on `owner`: as its active action, or in the NLA strip `user`."""
     slot = slot_for(action, owner) if action else None

@@ -19,13 +19,13 @@ from .writing import Sheet
 OURS = "creature_"  # the start of each custom property that we own
 
 
-def other_curves(reading: Reading, frames: Floats) -> Sheet:
+def other_curves(reading: Reading, frames: Floats, loop: bool = True) -> Sheet:
     """The rig's curves that are no bone's transform, and the switches that its drivers read."""
     rows: dict[Address, Floats] = {}
     groups: dict[Address, str] = {}
     for address, curve in reading.curves.items():
         if address not in reading.layout.cells and not bone_of_channel(address[0]):
-            rows[address] = _looped(curve, frames)
+            rows[address] = _looped(curve, frames) if loop else curve.sample(frames) + np.zeros(len(frames))
             groups[address] = curve.fcurve.group.name if curve.fcurve.group else ""
             if address in reading.object_layout.cells:  # its motion has gone to the bones
                 rows[address][:] = rows[address][0]
@@ -114,6 +114,28 @@ def copy_shapes(
             for address, values in rows.items():
                 write_keys(add_curve(holder, *address), np.stack([frames, values], axis=-1))
     return companions
+
+
+def copy_clip(rig: bpy.types.Object, source: bpy.types.Action, made: list[bpy.types.Action]) -> bpy.types.Action:
+    """A copy with the source's curves, markers, properties and shape keys, but not its recipe. Adds to `made`."""
+
+    def copy_of(action: bpy.types.Action) -> Any:
+        copy: Any = action.copy()
+        made.append(copy)
+        for name in [name for name in copy.keys() if name.startswith(OURS)]:  # noqa: SIM118
+            del copy[name]
+        return copy
+
+    clip = copy_of(source)
+    for keys, action in shape_actions(rig, source):
+        if not compat.HAS_SLOTS:
+            home = copy_of(action)
+            home[f"{OURS}shapes_of"], home[f"{OURS}keys"], home.use_fake_user = clip, keys.name, True
+        elif action != source:
+            holder = compat.curve_holder(clip, keys)
+            for address, curve in read_curves(compat.curves(action, keys)).items():
+                write_keys(add_curve(holder, *address), curve.keys)
+    return clip
 
 
 def companions_of(clip: bpy.types.Action) -> list[bpy.types.Action]:

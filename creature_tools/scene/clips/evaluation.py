@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import bpy
@@ -13,7 +13,7 @@ import numpy as np
 from ...motion.rotations import Floats
 from .. import compat
 from ..rigs import armature_of, read_matrices
-from .reading import Layout, rotation_path
+from .reading import Address, Layout, rotation_path
 
 
 class Stage:
@@ -39,24 +39,57 @@ class Stage:
 
     def _play(self, action: bpy.types.Action, frames: Floats) -> Iterator[Any]:
         compat.assign(self._rig, action)
-        for frame in frames.tolist():
-            whole = math.floor(frame + 1e-4)
-            self._scene.frame_set(whole, subframe=max(0.0, frame - whole))
-            yield self._rig.evaluated_get(self._scene.view_layers[0].depsgraph)
+        return _evaluated(self._scene, self._rig, frames)
+
+
+def _evaluated(scene: bpy.types.Scene, shown: bpy.types.Object, frames: Floats) -> Iterator[Any]:
+    for frame in frames.tolist():
+        whole = math.floor(frame + 1e-4)
+        scene.frame_set(whole, subframe=max(0.0, frame - whole))
+        yield shown.evaluated_get(scene.view_layers[0].depsgraph)
+
+
+@contextlib.contextmanager
+def _alone(original: bpy.types.Object) -> Iterator[tuple[bpy.types.Scene, bpy.types.Object, list[Any]]]:
+    """A copy in a scene of its own, and the list of what is removed afterwards."""
+    scene, copy = bpy.data.scenes.new("Creature stage"), original.copy()
+    made: list[Any] = [scene, copy]
+    try:
+        copy.hide_viewport = False
+        scene.collection.objects.link(copy)
+        yield scene, copy, made
+    finally:
+        bpy.data.batch_remove(made)
+
+
+def path_of(shown: bpy.types.Object, frames: Floats) -> Floats:
+    """(frames, 3): where an object is in the world, by its keys, parents and constraints."""
+    with _alone(shown) as (scene, copy, _):
+        return np.array([tuple(each.matrix_world.translation) for each in _evaluated(scene, copy, frames)])
+
+
+def mixed_values(
+    rig: bpy.types.Object, addresses: list[Address], frames: Floats, arrange: Callable[[bpy.types.Object], None]
+) -> Floats:
+    """(addresses, frames): what the NLA makes of these channels, on a stand-in that `arrange` may change first."""
+
+    def value(owner: Any, path: str, index: int) -> float:
+        found = owner.path_resolve(path)
+        return float(found if isinstance(found, int | float) else found[index])
+
+    with _alone(rig) as (scene, copy, _):
+        arrange(copy)
+        return np.array([[value(each, *address) for address in addresses] for each in _evaluated(scene, copy, frames)]).T
 
 
 @contextlib.contextmanager
 def staged(rig: bpy.types.Object, unkeyed: Floats) -> Iterator[Stage]:
     """`unkeyed` (bones, SLOTS) is the pose that shows where an action has no keys."""
-    scene, copy = bpy.data.scenes.new("Creature stage"), rig.copy()
-    made: list[Any] = [scene, copy]
-    try:
+    with _alone(rig) as (scene, copy, made):
         if armature_of(rig).pose_position == "REST":
             copy.data = armature_of(rig).copy()
             made.append(copy.data)
             armature_of(copy).pose_position = "POSE"
-        copy.hide_viewport = False
-        scene.collection.objects.link(copy)
         data: Any = copy.animation_data or copy.animation_data_create()
         data.use_nla, data.action_blend_type, data.action_influence, data.action_extrapolation = (
             False,
@@ -71,8 +104,6 @@ def staged(rig: bpy.types.Object, unkeyed: Floats) -> Iterator[Stage]:
             bone.location, rotation[:], bone.scale = row[:3], row[3 : 3 + len(rotation)], row[7:]
         _bring_targets(rig, copy, made)
         yield Stage(scene, copy)
-    finally:
-        bpy.data.batch_remove(made)
 
 
 def _bring_targets(rig: bpy.types.Object, copy: bpy.types.Object, made: list[Any]) -> None:

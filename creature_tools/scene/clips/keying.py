@@ -45,47 +45,61 @@ def key_poses(
     source: Sampled, skeleton: Skeleton, posing: Posing, made: list[bpy.types.Action]
 ) -> Generator[float, None, Keyed]:
     """Every action that exists on the way is in `made`, for the caller to install or remove."""
-    reading, channels, frames = source.reading, posing.channels, posing.frames
+    reading, frames = source.reading, posing.frames
+    extras = other_curves(reading, frames)
+    channels, poses = yield from settle(source, skeleton, posing, extras)
+    keyed = _keyed_bones(source, skeleton)
+    sheet, result = _sheet(source, skeleton, replace(posing, channels=channels), _table(source, channels), keyed)
+    digests = write_actions(reading.rig, sheet + extras, frames, made)
+    actions = made[-len(digests) :]
+    if poses is None:
+        poses = skeleton.pose(result)
+    elif posing.tolerance:
+        with staged(reading.rig, reading.unkeyed) as stage:
+            poses = np.array([stage.poses(action, frames) for action in actions])
+    return Keyed(actions, digests, poses)
+
+
+def first_guess(source: Sampled, skeleton: Skeleton, posing: Posing) -> Channels:
+    """Steers the channels of `posing` in place. That is exact on a rig without constraints."""
+    channels = posing.channels
     before = channels.location[..., posing.steered, :]
     steering.steer(skeleton, channels, posing.wanted, posing.steered)
     after = channels.location[..., posing.steered, :]
     # Rounding must not animate a location that stays, nor may we key one that the rig has locked.
     stays = (np.abs(after - before).max(axis=(0, 1)) < 1e-5 * posing.size) | source.mechanism.locked[posing.steered]
     channels.location[..., posing.steered, :] = np.where(stays, before, after)
+    return channels
 
-    extras, near = other_curves(reading, frames), reading.table(frames[:1])[0]
-    keyed = source.mechanism.control | ~source.mechanism.driven.any()
-    keyed |= [name in reading.keyed_bones for name in skeleton.names]
 
-    def table() -> Floats:
-        return reading.layout.table(Channels(*(part.swapaxes(0, 1) for part in channels.parts())), near)
-
-    def write(sheet: Sheet) -> tuple[list[bpy.types.Action], list[str]]:
-        digests = write_actions(reading.rig, sheet + extras, frames, made)
-        return made[-len(digests) :], digests
-
-    def discard(actions: list[bpy.types.Action]) -> None:
-        del made[-len(actions) :]
-        bpy.data.batch_remove(actions)
-
+def settle(
+    source: Sampled, skeleton: Skeleton, posing: Posing, extras: Sheet
+) -> Generator[float, None, tuple[Channels, Floats | None]]:
+    """The channels that give the wanted poses beside the `extras`, and on a live rig the poses that they really give."""
+    reading, channels = source.reading, first_guess(source, skeleton, posing)
     if not source.live:
         yield 0.5
-        sheet, result = _sheet(source, skeleton, posing, table(), keyed)
-        return Keyed(*write(sheet), skeleton.pose(result))
+        return channels, None
 
     with staged(reading.rig, reading.unkeyed) as stage:
         # While a mechanism settles, only what differs from the pose underneath needs curves.
-        needed = keyed & (np.abs(table() - reading.unkeyed).max(axis=(0, 1, 3)) > 1e-7)
+        needed = np.abs(_table(source, channels) - reading.unkeyed).max(axis=(0, 1, 3)) > 1e-7
+        needed &= _keyed_bones(source, skeleton)
         needed[posing.steered] = True
-        error = np.inf
-        for number in range(_MOST_PASSES):
-            actions, _ = write(bone_sheet(reading.layout, table(), needed))
-            poses = np.array([stage.poses(action, frames) for action in actions])
-            discard(actions)
-            yield (number + 1) / (_MOST_PASSES + 1)
+        number = 0
+        while True:
+            number += 1
+            trials: list[bpy.types.Action] = []
+            try:
+                sheet = bone_sheet(reading.layout, _table(source, channels), needed) + extras
+                write_actions(reading.rig, sheet, posing.frames, trials)
+                poses = np.array([stage.poses(action, posing.frames) for action in trials])
+            finally:
+                bpy.data.batch_remove(trials)
+            yield number / (_MOST_PASSES + 1)
             got, wanted = poses[..., posing.steered, :, :], posing.wanted[..., posing.steered, :, :]
-            if steering.difference(got, wanted, posing.size) < _SETTLED or number == _MOST_PASSES - 1:
-                break
+            if steering.difference(got, wanted, posing.size) < _SETTLED or number == _MOST_PASSES:
+                return channels, poses
             was = channels.copy()
             steering.steer_again(skeleton, source.mechanism, channels, poses, posing.wanted, posing.steered)
             error = max(
@@ -93,12 +107,19 @@ def key_poses(
                 (1 - rot.dot(was.rotation, channels.rotation) ** 2).max() ** 0.5,
             )
             if error < _SETTLED:  # a lock or a limit keeps it from getting nearer
-                channels = was
-                break
-        actions, digests = write(_sheet(source, skeleton, replace(posing, channels=channels), table(), keyed)[0])
-        if posing.tolerance:
-            poses = np.array([stage.poses(action, frames) for action in actions])
-        return Keyed(actions, digests, poses)
+                return was, poses
+
+
+def _keyed_bones(source: Sampled, skeleton: Skeleton) -> Bools:
+    keyed = source.mechanism.control | ~source.mechanism.driven.any()
+    return keyed | [name in source.reading.keyed_bones for name in skeleton.names]
+
+
+def _table(source: Sampled, channels: Channels) -> Floats:
+    """(frames, clips, bones, SLOTS)"""
+    reading = source.reading
+    near = reading.table(source.clip.frames[:1])[0]
+    return reading.layout.table(Channels(*(part.swapaxes(0, 1) for part in channels.parts())), near)
 
 
 def _sheet(source: Sampled, skeleton: Skeleton, posing: Posing, table: Floats, keyed: Bools) -> tuple[Sheet, Channels]:

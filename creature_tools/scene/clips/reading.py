@@ -156,9 +156,14 @@ class Reading:
                 break
         return table
 
-    def table(self, frames: Floats) -> Floats:
-        """(frames, bones, SLOTS)"""
-        return self._filled(self.layout, self.unkeyed, frames)
+    def table(self, frames: Floats, under: Floats | None = None) -> Floats:
+        """(frames, bones, SLOTS), with the row `under`, or else `unkeyed`, where there are no keys."""
+        return self._filled(self.layout, self.unkeyed if under is None else under, frames)
+
+    def world(self, frames: Floats) -> Floats:
+        """(frames, 4, 4): from armature space to the world."""
+        placed = np.array(self.rig.matrix_world) @ rot.inverse(np.array(self.rig.matrix_basis))
+        return placed @ self.object_basis(frames)
 
     def object_basis(self, frames: Floats) -> Floats:
         """(frames, 4, 4): the object's own transform, which some clips key."""

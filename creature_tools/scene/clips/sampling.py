@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -31,13 +31,29 @@ class Sampled:
 
 
 def sample(reading: Reading, skeleton: Skeleton, span: tuple[float, float] | None = None) -> Sampled:
-    rig, action = reading.rig, reading.action
+    action = reading.action
     if not span and action.use_frame_range and action.frame_end > action.frame_start:
         # Importers set this range too, to the keys' own; only a narrower one is a choice.
         times = reading.key_times()
         if len(times) and (action.frame_start > times[0] + 0.5 or action.frame_end < times[-1] - 0.5):
             span = action.frame_start, action.frame_end
-    frames = _frames(reading, span, len(skeleton))
+    sampled = sample_at(reading, skeleton, _frames(reading, span, len(skeleton)))
+    frames, channels, pose = sampled.clip.frames, sampled.clip.channels, sampled.clip.pose
+
+    # Travel that is keyed on the object goes to its bones.
+    basis = reading.object_basis(frames)
+    if np.ptp(basis, axis=0).max() > 1e-6:
+        pose = (rot.inverse(basis[0]) @ basis)[:, None] @ pose
+        tops = np.flatnonzero((skeleton.parents < 0) & ~sampled.mechanism.driven)
+        channels.location[:, tops], channels.rotation[:, tops] = skeleton.channels_for(
+            tops, skeleton.of_parents(pose, tops), pose[:, tops]
+        )
+    return replace(sampled, clip=Clip(frames, channels, pose), by_hand=span is not None)
+
+
+def sample_at(reading: Reading, skeleton: Skeleton, frames: Floats) -> Sampled:
+    """The bones on these very frames. Travel that is keyed on the object is left there."""
+    rig, action = reading.rig, reading.action
     channels = reading.layout.channels(reading.table(frames))
 
     scaled = np.abs(channels.scale - 1).max() > 1e-4
@@ -51,18 +67,8 @@ def sample(reading: Reading, skeleton: Skeleton, span: tuple[float, float] | Non
     else:
         pose, influences = skeleton.pose(channels), {}
     mechanism = read_mechanism(rig, skeleton, reading.keyed_bones, influences)
-
-    # Travel that is keyed on the object goes to its bones.
-    basis = reading.object_basis(frames)
-    if np.ptp(basis, axis=0).max() > 1e-6:
-        pose = (rot.inverse(basis[0]) @ basis)[:, None] @ pose
-        tops = np.flatnonzero((skeleton.parents < 0) & ~mechanism.driven)
-        channels.location[:, tops], channels.rotation[:, tops] = skeleton.channels_for(
-            tops, skeleton.of_parents(pose, tops), pose[:, tops]
-        )
-    world = np.array(rig.matrix_world) @ rot.inverse(np.array(rig.matrix_basis)) @ basis[0]
     live = bool(mechanism.driven.any() or odd_scale)
-    return Sampled(reading, Clip(frames, channels, pose), mechanism, live, span is not None, world)
+    return Sampled(reading, Clip(frames, channels, pose), mechanism, live, True, reading.world(frames[:1])[0])
 
 
 def _frames(reading: Reading, span: tuple[float, float] | None, bones: int) -> Floats:

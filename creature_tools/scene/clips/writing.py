@@ -93,5 +93,18 @@ def write_actions(owner: Any, sheet: Sheet, frames: Floats, made: list[bpy.types
     return digests
 
 
+def rewrite(action: bpy.types.Action, owner: Any, sheet: Sheet, frames: Floats) -> None:
+    """Puts the curves of a sheet of one clip into an action that exists, in place of any at their addresses."""
+    holder = compat.curves_home(action, owner)
+    for address, group, values in zip(sheet.addresses, sheet.groups, sheet.values[0], strict=True):
+        curve = holder.fcurves.find(address[0], index=address[1]) or add_curve(holder, *address, group)
+        curve.keyframe_points.clear()
+        curve.mute = False
+        for modifier in [each for each in curve.modifiers if each.type != "CYCLES"]:  # their effect is in the values
+            curve.modifiers.remove(modifier)
+        write_keys(curve, np.stack([frames, values], axis=-1))
+    action.update_tag()
+
+
 def action_digest(action: bpy.types.Action, owner: Any) -> str:
     return digest(((curve.data_path, curve.array_index), read_keys(curve)) for curve in compat.curves(action, owner))

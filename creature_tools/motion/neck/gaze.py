@@ -1,0 +1,154 @@
+"""Turns a head toward a target, shared out along the neck and spine. Angles are radians against the chest."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import rotations as rot
+from ..loops import smoothstep
+from ..rotations import Bools, Floats
+from .chain import Bent, NeckChain
+from .easing import eased
+from .yaw import aimed, yaw_of
+
+MOST_SLIP = 0.003  # in leg lengths: the body leans less before a foot slips further
+_STEADIED = np.radians(1.5)  # what is left of a bob
+
+
+@dataclass(frozen=True)
+class Gaze:
+    weights: Floats  # (links,): each joint's part in the look, in any unit
+    most_yaw: float
+    most_pitch: float
+    speed: float  # radians a second
+    smoothing: float  # seconds
+    bob: float  # nods up to this size are steadied
+
+
+@dataclass(frozen=True)
+class Look:
+    bent: Bent
+    lean: float  # how much of the spine's weights the legs allowed
+    on_target: Bools  # (frames,): the target is inside the limits, and the head has kept up
+    direction: Floats  # (frames, 3) to the target, in armature space
+
+
+def look_at(chain: NeckChain, target: Floats, times: Floats, gaze: Gaze, looping: bool) -> Look:
+    """`target` (frames, 3) is in armature space, and `times` in seconds.
+
+    The yaw is added to whatever the clip has, as an engine adds it. The pitch replaces the clip's mean.
+    """
+    seen = rot.rotate(chain.chest.swapaxes(-1, -2), target)
+    level = _level(chain, gaze.bob)
+
+    def angles_for(weights: Floats) -> tuple[Floats, Floats]:
+        angles = np.stack([np.zeros_like(level), level], axis=-1)
+        for _ in range(14):  # the head moves as it turns, and so sees the target elsewhere
+            raw = _angles_of(seen - chain.points_after(_turns(chain, weights, angles, level))[:, -1])
+            angles += 0.6 * (_within_limits(raw, gaze, level.mean()) - angles)
+        return raw, _within_limits(raw, gaze, level.mean())
+
+    lean = _lean(chain, gaze.weights, angles_for(gaze.weights)[1], level)
+    weights = _leaning(chain, gaze.weights, lean)
+    raw, wanted = angles_for(weights)
+    # A loop stays one where the target is in the same place, for the creature, at both ends.
+    looping = looping and bool(np.abs(wanted[-1] - wanted[0]).max() < np.radians(0.5))
+    off = np.abs(wanted - raw).max(axis=-1, keepdims=True)
+    wanted = wanted + np.clip(eased(wanted, times, gaze.smoothing, looping) - wanted, -off, off)
+    body = yaw_of(chain.creature.anatomy.frame()[:3, :3] @ chain.chest)
+    angles = _within_speed(wanted, off[:, 0] < 1e-6, np.diff(body), gaze.speed * np.diff(times), looping)
+    turns = _turns(chain, weights, angles, level)
+    direction = rot.rotate(chain.chest, seen - chain.points_after(turns)[:, -1])
+    return Look(chain.bend(turns), lean, np.abs(angles - raw).max(axis=-1) < 1e-3, direction)
+
+
+def look_poses(chain: NeckChain, angles: Floats, weights: Floats) -> Bent:
+    """Turns the head of each pose in `chain` by its `angles` (poses, 2): yaw and pitch."""
+    level = np.zeros(len(angles))
+    return chain.bend(_turns(chain, _leaning(chain, weights, _lean(chain, weights, angles, level)), angles, level))
+
+
+def own_share(frames: Floats, ranges: list[tuple[float, float]], blend: float) -> Floats:
+    """1 inside the marked `ranges`, falling to 0 over `blend` frames outside them."""
+    away = [np.maximum(start - frames, frames - end) for start, end in ranges]
+    return 1 - smoothstep(np.min(away, axis=0) / max(blend, 1e-3)) if away else np.zeros(len(frames))
+
+
+def _level(chain: NeckChain, bob: float) -> Floats:
+    """The part of the head's own pitch that the look replaces. What is left is its nods."""
+    pitch = chain.head_pitch
+    nods = pitch - pitch.mean()
+    size = float(np.abs(nods).max())
+    if size <= _STEADIED or size >= 1.5 * bob:
+        return pitch - nods
+    kept = _STEADIED / size
+    return pitch - nods * (kept + (1 - kept) * smoothstep(np.array(2 * (size / bob - 1))))
+
+
+def _angles_of(direction: Floats) -> Floats:
+    x, y, z = direction.T
+    return np.stack([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))], axis=-1)
+
+
+def _within_limits(raw: Floats, gaze: Gaze, own_pitch: float) -> Floats:
+    """Toward the back and the poles the head gives up and comes back, so no path of the target can flip it."""
+
+    def interest(angle: Floats, most: float, end: float) -> Floats:
+        return 1 - smoothstep((np.abs(angle) - most) / (end - most))
+
+    yaw, pitch = raw.T
+    has_heading = interest(pitch, gaze.most_pitch, np.pi / 2)
+    ahead = interest(yaw, gaze.most_yaw, np.pi)
+    yaw = np.clip(yaw, -gaze.most_yaw, gaze.most_yaw) * ahead * has_heading
+    pitch = np.clip(pitch, -gaze.most_pitch, gaze.most_pitch)
+    return np.stack([yaw, pitch + (own_pitch - pitch) * (1 - ahead) * has_heading], axis=-1)
+
+
+def _within_speed(wanted: Floats, inside: Bools, body_steps: Floats, steps: Floats, looping: bool) -> Floats:
+    """Holding a gaze while the body turns under it costs no speed."""
+
+    def toward(start: Floats, goal: Floats, body: float, most: float) -> Floats:
+        free = np.array([min(max(goal[0] - start[0], min(0, -body)), max(0, -body)), 0])
+        rest = goal - start - free
+        return start + free + rest * min(1, most / max(float(np.hypot(*rest)), rot.TINY))
+
+    angles = wanted.copy()
+    for _ in range(1 + looping):  # with nothing to look at, it sets out in time for where the target comes back
+        for frame in np.flatnonzero(~inside[:-1])[::-1]:
+            angles[frame] = toward(angles[frame + 1], wanted[frame], -body_steps[frame], steps[frame])
+        if looping:
+            angles[-1] = angles[0]
+    goals = angles.copy()
+    for lap in range(3 if looping else 1):
+        angles[0] = angles[-1 if lap else 0]
+        for frame, (body, most) in enumerate(zip(body_steps, steps, strict=True)):
+            angles[frame + 1] = toward(angles[frame], goals[frame + 1], body, most)
+    return angles + looping * np.linspace(0, 1, len(angles))[:, None] * (angles[0] - angles[-1])
+
+
+def _turns(chain: NeckChain, weights: Floats, angles: Floats, level: Floats) -> Floats:
+    """The spine only yaws: raising it would lift the feet that hang from it."""
+    lifting = np.where(np.arange(len(weights)) < chain.neck_start, 0, weights)
+    pitch = (angles[:, 1] - level.mean())[:, None] * lifting.cumsum() / lifting.sum()
+    pitch[:, -1] = angles[:, 1] - level  # the head alone steadies a bob, so the neck keeps it
+    # Each link pitches about its own left, wherever the clip has turned it.
+    return aimed(angles[:, :1] * weights.cumsum() / weights.sum() + chain.yaws, pitch) @ rot.about(rot.Z, -chain.yaws)
+
+
+def _leaning(chain: NeckChain, weights: Floats, lean: float) -> Floats:
+    return weights * np.where(np.arange(len(weights)) < chain.neck_start, lean, 1)
+
+
+def _lean(chain: NeckChain, weights: Floats, angles: Floats, level: Floats) -> float:
+    def holds(lean: float) -> bool:
+        return chain.bend(_turns(chain, _leaning(chain, weights, lean), angles, level)).slip <= MOST_SLIP
+
+    low, high = 0.0, 1.0
+    if holds(high):
+        return high
+    for _ in range(6):
+        middle = (low + high) / 2
+        low, high = (middle, high) if holds(middle) else (low, middle)
+    return low

@@ -1,0 +1,36 @@
+"""Tells yaw from pitch and tilt. Rotations are (..., 3, 3), with x ahead, y to the left and z up."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from .. import rotations as rot
+from ..loops import smoothstep
+from ..rotations import Floats
+
+_STEEP = 0.3  # the cosine of the pitch from which a nose says less and less about its heading
+
+
+def yaw_of(rotations: Floats) -> Floats:
+    """Radians to the left that the nose points, without a jump along the first axis.
+
+    A nose that points straight up or down has no heading, so near there the twist about z takes over. Either way,
+    turning about z by some angle adds just that angle.
+    """
+    twist = np.arctan2(rotations[..., 1, 0] - rotations[..., 0, 1], rotations[..., 0, 0] + rotations[..., 1, 1])
+    nose = (rotations[..., 0, 0] + 1j * rotations[..., 1, 0]) * np.exp(-1j * twist)
+    # A head that tucks under, past straight down, has not turned round.
+    aside = np.arctan2(nose.imag * np.sign(nose.real), np.abs(nose.real))
+    yaw = np.unwrap(twist + aside * smoothstep(np.abs(nose.real) / _STEEP), axis=0)
+    return yaw - 2 * np.pi * np.round(yaw[0] / (2 * np.pi))
+
+
+def pitch_of(rotations: Floats) -> Floats:
+    """Radians that the nose is raised by, on past straight up or down."""
+    level = rot.about(rot.Z, -yaw_of(rotations)) @ rotations
+    return np.unwrap(np.arctan2(level[..., 2, 0], level[..., 0, 0]), axis=0)
+
+
+def aimed(yaw: Floats, pitch: Floats) -> Floats:
+    """The rotation that raises the nose by `pitch`, then turns it left by `yaw`."""
+    return rot.about(rot.Z, yaw) @ rot.about(-rot.Y, pitch)
