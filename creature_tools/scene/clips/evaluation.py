@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import bpy
@@ -50,7 +50,7 @@ def _evaluated(scene: bpy.types.Scene, shown: bpy.types.Object, frames: Floats) 
 
 
 @contextlib.contextmanager
-def _alone(original: bpy.types.Object) -> Iterator[tuple[bpy.types.Scene, bpy.types.Object, list[Any]]]:
+def stand_in(original: bpy.types.Object) -> Iterator[tuple[bpy.types.Scene, bpy.types.Object, list[Any]]]:
     """A copy in a scene of its own, and the list of what is removed afterwards."""
     scene, copy = bpy.data.scenes.new("Creature stage"), original.copy()
     made: list[Any] = [scene, copy]
@@ -64,28 +64,24 @@ def _alone(original: bpy.types.Object) -> Iterator[tuple[bpy.types.Scene, bpy.ty
 
 def path_of(shown: bpy.types.Object, frames: Floats) -> Floats:
     """(frames, 3): where an object is in the world, by its keys, parents and constraints."""
-    with _alone(shown) as (scene, copy, _):
+    with stand_in(shown) as (scene, copy, _):
         return np.array([tuple(each.matrix_world.translation) for each in _evaluated(scene, copy, frames)])
 
 
-def mixed_values(
-    rig: bpy.types.Object, addresses: list[Address], frames: Floats, arrange: Callable[[bpy.types.Object], None]
-) -> Floats:
-    """(addresses, frames): what the NLA makes of these channels, on a stand-in that `arrange` may change first."""
+def mixed_values(scene: bpy.types.Scene, copy: bpy.types.Object, addresses: list[Address], frames: Floats) -> Floats:
+    """(addresses, frames): what the NLA of a stand-in makes of these channels."""
 
     def value(owner: Any, path: str, index: int) -> float:
         found = owner.path_resolve(path)
         return float(found if isinstance(found, int | float) else found[index])
 
-    with _alone(rig) as (scene, copy, _):
-        arrange(copy)
-        return np.array([[value(each, *address) for address in addresses] for each in _evaluated(scene, copy, frames)]).T
+    return np.array([[value(each, *address) for address in addresses] for each in _evaluated(scene, copy, frames)]).T
 
 
 @contextlib.contextmanager
 def staged(rig: bpy.types.Object, unkeyed: Floats) -> Iterator[Stage]:
     """`unkeyed` (bones, SLOTS) is the pose that shows where an action has no keys."""
-    with _alone(rig) as (scene, copy, made):
+    with stand_in(rig) as (scene, copy, made):
         if armature_of(rig).pose_position == "REST":
             copy.data = armature_of(rig).copy()
             made.append(copy.data)

@@ -52,7 +52,7 @@ def show(rig: bpy.types.Object, clip: bpy.types.Action, layers: list[Layer], edi
     for owner in dict.fromkeys(layer.owner for layer in layers):
         _put_aside(owner, [layer.action for layer in layers if layer.owner == owner])
     for layer in layers:
-        _add_strip(layer)
+        add_strip(layer, _TRACK)
     if editing:
         compat.assign(rig, editing.action)
         rig.animation_data.action_blend_type = editing.blend
@@ -104,6 +104,11 @@ def _put_aside(owner: Any, actions: list[bpy.types.Action]) -> None:
     if data.action:
         owner[_ACTION] = data.action
     data.action = None
+    play_plainly(data)
+
+
+def play_plainly(data: Any) -> None:
+    """Silences every track of some animation data, and resets how its action mixes."""
     for name, value in _MIXING.items():
         setattr(data, name, value)
     for track in data.nla_tracks:
@@ -165,12 +170,17 @@ def _set_value(owner: Any, path: str, value: Any) -> None:
             setattr(target, name, value)
 
 
-def _add_strip(layer: Layer) -> None:
+def add_strip(layer: Layer, name: str, after: Any = None) -> Any:
+    """Returns the new track that holds it, which lies on top or just above the track `after`."""
     tracks = layer.owner.animation_data.nla_tracks
-    track = tracks.new(prev=tracks[-1]) if len(tracks) else tracks.new()
-    track.name = _TRACK
+    track = tracks.new(prev=after or tracks[-1]) if len(tracks) else tracks.new()
+    track.name = name
+    fit_strip(track.strips.new(layer.action.name, math.floor(layer.frames[0]), layer.action), layer)
+    return track
+
+
+def fit_strip(strip: Any, layer: Layer) -> None:
     start, end = layer.frames
-    strip = track.strips.new(layer.action.name, math.floor(start), layer.action)
     compat.assign(layer.owner, layer.action, strip)
     strip.use_sync_length = False
     strip.action_frame_end = max(end, strip.action_frame_end)  # neither end may pass the other

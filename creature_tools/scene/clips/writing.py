@@ -46,8 +46,14 @@ def _bends(values: Floats) -> Bools:
 
 def bone_sheet(layout: Layout, table: Floats, bones: Bools) -> Sheet:
     """The curves of some `bones` from a table (frames, clips, bones, SLOTS)."""
+    return cell_sheet(layout, table, np.repeat(bones, SLOTS))
+
+
+def cell_sheet(layout: Layout, table: Floats, chosen: Bools) -> Sheet:
+    """Likewise for the `chosen` (bones, SLOTS) alone."""
+    wanted = chosen.ravel().tolist()
     names = [bone.name for bone in layout.owners]
-    cells = {address: cell for address, cell in layout.cells.items() if bones[cell // SLOTS]}
+    cells = {address: cell for address, cell in layout.cells.items() if wanted[cell]}
     values = table.reshape(*table.shape[:2], -1)[..., list(cells.values())].transpose(1, 2, 0)
     return Sheet(list(cells), [names[cell // SLOTS] for cell in cells.values()], values)
 

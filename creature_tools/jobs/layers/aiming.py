@@ -1,0 +1,109 @@
+"""Works out a look-at's layer, for the bake and for following a target that is being dragged."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ... import storage
+from ...errors import CreatureError
+from ...motion import rotations as rot
+from ...motion.neck import gaze
+from ...motion.neck.chain import NeckChain
+from ...motion.neck.easing import eased
+from ...motion.neck.yaw import yaw_of
+from ...motion.rotations import Floats
+from ...motion.skeleton import heads
+from ...scene.clips import layers
+from ...scene.clips.evaluation import path_of
+from ...scene.clips.markup import Range
+from ...scene.clips.reading import Layout, Reading
+from ...scene.clips.writing import Sheet, cell_sheet
+from .settings import LookSettings
+from .take import Posed, Take, degrees
+
+
+@dataclass(frozen=True)
+class Aiming:
+    take: Take
+    own_yaw: Floats | None  # the table of the layer that was stripped off
+    ranges: list[Range]
+    into_rig: Floats  # (frames, 4, 4) from the world
+
+    @staticmethod
+    def of(take: Take, yaw_layer: bpy.types.Action | None, ranges: list[Range]) -> Aiming:
+        reading = take.sampled.reading
+        own = layers.strip_table(Reading(reading.rig, yaw_layer), take.frames) if yaw_layer and ranges else None
+        return Aiming(take, own, ranges, rot.inverse(reading.world(take.frames)))
+
+    def look(self, path: Floats, settings: LookSettings) -> gaze.Look:
+        """`path` (frames, 3) is the target's, in the world."""
+        take = self.take
+        comes_back = take.loops and rot.norm(path[-1] - path[0]) <= 1e-3 * np.ptp(path, axis=0).max()
+        target = rot.move(self.into_rig, eased(path, take.times, settings.smoothing, bool(comes_back)))
+        yaw, pitch, speed, bob = map(math.radians, (settings.yaw_limit, settings.pitch_limit, settings.speed, settings.bob))
+        asked = gaze.Gaze(weights_of(take.chain, settings), yaw, pitch, speed, settings.smoothing, bob)
+        return gaze.look_at(take.chain, target, take.times, asked, take.loops)
+
+    def sheet(self, layout: Layout, posed: Posed, settings: LookSettings) -> Sheet:
+        take, layer = self.take, self.take.layer(layout, posed)
+        if self.ranges:
+            own, full = self._own_share(settings), take.under
+            if self.own_yaw is not None:
+                full = layers.combined(layout, full, self.own_yaw, own)
+            full = layers.combined(layout, full, layer, 1 - own)
+            layer = layers.difference(layout, take.under, layout.channels(full), np.ones(len(layout.modes), bool))
+        cells = layers.touched(layout, layer, take.size)
+        cells[take.chain.links[-1], 3:7] |= not cells.any()  # an action needs a curve to be of this rig
+        return cell_sheet(layout, layer[:, None], cells)
+
+    def figures(self, look: gaze.Look, posed: Posed, settings: LookSettings) -> dict[str, Any]:
+        """Misses are in degrees, on the frames in which the head is meant to be on the target."""
+        chain, counts = self.take.chain, look.on_target & (self._own_share(settings) == 0)
+        head = chain.chest.swapaxes(-1, -2) @ posed.chain.chest @ posed.chain.against_chest[:, -1]
+        aim = rot.rotate(chain.chest.swapaxes(-1, -2), look.target - heads(posed.chain.pose[:, chain.links[-1]]))
+        aside = np.angle(np.exp(1j * yaw_of(head)) * (aim[:, 0] - 1j * aim[:, 1]))
+        return {
+            "on_target": round(float(counts.mean()), 3),
+            "heading_miss": degrees(aside[counts]),
+            "miss": degrees(rot.angle_between(head[..., 0], aim)[counts]),
+            "lean": round(look.lean, 3),
+            "off": [list(each) for each in self.ranges],
+        }
+
+    def _own_share(self, settings: LookSettings) -> Floats:
+        frames, ranges = self.take.frames, self.ranges
+        laps = (-np.ptp(frames), 0, np.ptp(frames)) if self.take.loops else (0,)
+        return gaze.own_share(frames, [(start + lap, end + lap) for start, end in ranges for lap in laps], settings.blend)
+
+
+def weights_of(chain: NeckChain, settings: LookSettings) -> Floats:
+    """Each link's share of the look. A creature without a neck gives that part to its head."""
+    spine, neck = max(chain.neck_start - 1, 0), len(chain.links) - chain.neck_start - 1
+    weights = [settings.spine / max(spine, 1)] * spine + [settings.chest] * (chain.neck_start - spine)
+    weights += [settings.neck / max(neck, 1)] * neck + [settings.head + settings.neck * (not neck)]
+    names = [chain.creature.skeleton.names[bone] for bone in chain.links]
+    for text in settings.joint:
+        name, _, number = (each.strip() for each in text.rpartition("="))
+        try:
+            weight = float(number.removesuffix("%"))
+        except ValueError:
+            weight = math.nan
+        if not name or not 0 <= weight <= 100:
+            raise CreatureError(f"'{text}' is no joint's weight. Write a bone and 0 to 100, like '{names[-1]}=30'.")
+        if name not in names:
+            raise CreatureError(f"'{name}' is not a joint of the look. Those are {storage.listed(names)}.")
+        weights[names.index(name)] = weight
+    if not sum(weights[chain.neck_start :]):
+        raise CreatureError("Neither the neck nor the head has a part in the look. Give one of them a weight.")
+    return np.array(weights) / sum(weights)
+
+
+def target_path(target: bpy.types.Object, frames: Floats) -> Floats:
+    if target.animation_data or target.parent or target.constraints:
+        return path_of(target, frames)
+    return np.tile(np.array(target.matrix_basis)[:3, 3], (len(frames), 1))

@@ -1,0 +1,94 @@
+"""Takes the yaw out of a clip's neck and head, and keeps it as an additive layer."""
+
+from __future__ import annotations
+
+import bpy
+import numpy as np
+
+from ...errors import CreatureError
+from ...motion import rotations as rot
+from ...scene import lookup
+from ...scene.clips import layers, stack
+from ...scene.clips.belongings import copy_clip
+from ...scene.clips.writing import cell_sheet, rewrite
+from ..job import Job, Steps, finish, share
+from ..study import Study
+from .results import Origin, Report, Results
+from .settings import NeckSettings as Settings
+from .take import degrees, full_clip, full_clips, inputs_of, is_base, read_take
+
+TOOL, BASE, YAW = "neck", "_base", "_neck_yaw"
+LEAST_YAW = 0.2  # degrees; less is no turn of the head
+Pair = tuple[bpy.types.Action, bpy.types.Action]  # a base and its layer
+
+
+def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
+    with Results(rig, settings.replace) as results:
+        clips = _clips(rig, settings)
+        study, pairs = Study(rig, settings.anatomy), {}
+        for number, clip in enumerate(clips):
+            work = strip(study, clip, settings, results)
+            if pair := (yield from share(work, number / len(clips), 1 / len(clips))):
+                pairs[clip] = pair
+        results.install()
+    if pairs:
+        study.keep()
+        for base, layer in pairs.values():
+            stack.put(rig, base, [layer])
+        base, layer = pairs.get(rig.animation_data.action) or next(iter(pairs.values()))
+        results.show(base, [layer])
+    return results.report
+
+
+def run(rig: bpy.types.Object, settings: Settings) -> Report:
+    return finish(steps(rig, settings))
+
+
+def _clips(rig: bpy.types.Object, settings: Settings) -> list[bpy.types.Action]:
+    if not settings.all:
+        return list(dict.fromkeys(full_clip(rig, name) for name in settings.action or [""]))
+    if settings.action:
+        raise CreatureError("Name clips (--action) or ask for all of them (--all), not both.")
+    return full_clips(rig) or [lookup.find_action(rig, "")]  # which says that there are none
+
+
+def strip(study: Study, clip: bpy.types.Action, settings: Settings, results: Results) -> Steps[Pair | None]:
+    """Adds a base and its layer to `results`, or the reason why there are none."""
+    rig, report = study.rig, results.report
+    if is_base(clip):
+        report.skipped.append(f"'{clip.name}' is stripped already, so nothing changed.")
+        return None
+    take = read_take(study, clip, settings.bones)
+    chain, reading = take.chain, take.sampled.reading
+    head, yaws = chain.creature.anatomy.head, chain.yaws
+    if degrees(yaws) < LEAST_YAW:
+        report.skipped.append(f"'{clip.name}' does not turn '{head}' against the chest, so nothing changed.")
+        return None
+    taken = yaws * settings.amount / 100
+    posed = yield from take.posed(chain.bend(rot.about(rot.Z, -taken)))
+
+    layout, left = reading.layout, posed.chain.yaws[:, -1]
+    table = layout.table(posed.channels, reading.table(take.frames[:1])[0])
+    layer = layers.difference(layout, table, take.sampled.clip.channels, posed.steered)[:, None]
+    cells = layers.touched(layout, layer, take.size)
+    if not cells.any() or degrees(posed.chain.yaws - yaws) < 0.1 * degrees(taken):
+        report.skipped.append(
+            f"In '{clip.name}' something that no bone's keys can change turns '{head}', such as a constraint to "
+            "another object, so nothing changed. Bake the action with visual keying first."
+        )
+        return None
+    if (miss := degrees(left - yaws[:, -1] + taken[:, -1])) > 1:
+        report.warnings.append(f"The rig's constraints keep '{head}' up to {miss:.1f}° off in '{clip.name}{BASE}'.")
+
+    base = copy_clip(rig, clip, results.made)
+    rewrite(base, rig, cell_sheet(layout, table[:, None], cells), take.frames)
+    (yaw,) = layers.write_layers(rig, cell_sheet(layout, layer, cells), take.frames, results.made, base)
+    origin = Origin(TOOL, clip, settings, inputs_of(study, reading))
+    names = [study.skeleton.names[bone] for bone in chain.links[chain.neck_start :]]
+    results.add(base, origin, BASE, "base", f"{degrees(left):.1f}° of yaw left", yaw=degrees(left), chain=names)
+    most = degrees(np.abs(yaws[:, -1] - left))
+    results.add(yaw, origin, YAW, "layer", f"up to {most:.1f}° of the head's yaw", yaw=most, base=clip.name + BASE)
+    return base, yaw
+
+
+JOB = Job(TOOL, "Take the yaw out of the neck, into an additive layer", Settings, steps, changes_scene=True)

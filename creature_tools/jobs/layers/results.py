@@ -1,0 +1,113 @@
+"""Holds what a tool makes until all of it is ready, then puts it in the file and tells of it."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import bpy
+
+from ... import storage
+from ...scene import lookup
+from ...scene.clips import recipes, stack
+from ...scene.clips.writing import action_digest
+from ..tables import table
+from ..turns import showing
+
+_NOT_IN_RECIPE = ("action", "all", "replace", "anatomy", "at", "off")
+
+
+@dataclass(frozen=True)
+class Made:
+    action: str
+    kind: str  # base, layer, pose or clip
+    source: str
+    about: str
+    figures: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Report:
+    armature: str
+    clips: list[Made]
+    skipped: list[str]  # why nothing was made of a clip
+    warnings: list[str]
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def as_text(self) -> str:
+        rows = [(each.action, each.kind, each.about) for each in self.clips]
+        return "\n".join([*(table(rows) if rows else []), *self.skipped, *(f"Warning: {each}" for each in self.warnings)])
+
+    def summary(self) -> str:
+        """One line, for the status bar."""
+        main = [each for each in self.clips if each.kind in ("layer", "clip")]
+        poses = sum(each.kind == "pose" for each in self.clips)
+        if len({each.source for each in main}) > 1 or len(self.skipped) > 1:
+            words = [f"Stripped {len(main)} clips, and left {len(self.skipped)} as they were."]
+        else:
+            words = [f"{each.action}: {each.about}." for each in main[-1:]] or self.skipped
+        return " ".join([*words, *[f"Baked {poses} poses."] * bool(poses), *self.warnings[:1]])
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What the clips of one recipe have in common."""
+
+    tool: str
+    source: bpy.types.Action
+    settings: Any
+    inputs: str
+
+
+def recipe_settings(settings: Any) -> dict[str, Any]:
+    return {name: value for name, value in asdict(settings).items() if name not in _NOT_IN_RECIPE}
+
+
+class Results:
+    """A context that removes every action in `made` unless `install` is reached."""
+
+    def __init__(self, rig: bpy.types.Object, replace: bool) -> None:
+        lookup.require_editable(rig)
+        self.rig, self._replace = rig, replace
+        self.made: list[bpy.types.Action] = []
+        self.report = Report(rig.name, [], [], [])
+        self._waiting: list[tuple[Any, ...]] = []
+        self._leftovers: list[bpy.types.Action] = []
+
+    def __enter__(self) -> Results:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.made:
+            bpy.data.batch_remove(self.made)
+
+    def add(self, action: bpy.types.Action, origin: Origin, suffix: str, kind: str, about: str, **figures: Any) -> None:
+        source, name = origin.source, origin.source.name + suffix
+        old = recipes.in_the_way(self.rig, source, origin.tool, suffix, self._replace)
+        keys, asked = action_digest(action, self.rig), recipe_settings(origin.settings)
+        recipe = recipes.Recipe(origin.tool, name, suffix, asked, origin.inputs, keys, {"kind": kind, **figures})
+        self._waiting.append((action, old, source, recipe))
+        self.report.clips.append(Made(name, kind, source.name, about, figures))
+
+    def drop_other_poses(self, origin: Origin) -> None:
+        """Those of an earlier grid, unless the artist has edited them."""
+        names = {each.action for each in self.report.clips}
+        for action, recipe in recipes.made_from(origin.source, origin.tool):
+            is_left = recipe.result.get("kind") == "pose" and action.name not in names
+            if is_left and not recipes.is_edited(action, recipe, self.rig):
+                self._leftovers.append(action)
+
+    def install(self) -> None:
+        if self._waiting:
+            showing.stop()
+        self.made = []
+        for each in self._waiting:
+            recipes.install(*each)
+        if self._leftovers:
+            bpy.data.batch_remove(self._leftovers)
+
+    def show(self, base: bpy.types.Action, layers: list[bpy.types.Action]) -> None:
+        if muted := stack.show(self.rig, base, layers):
+            self.report.warnings.append(f"Muted the NLA tracks {storage.listed(muted)}, to show the result.")

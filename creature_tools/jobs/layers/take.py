@@ -1,0 +1,200 @@
+"""A clip as the neck's tools see it, and the way from a bent neck back to keys."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+
+import bpy
+import numpy as np
+
+from ... import storage
+from ...errors import CreatureError
+from ...motion.anatomy.description import ClipNotes
+from ...motion.anatomy.tree import size_of
+from ...motion.carriers import Carriers, Parts, find_carriers
+from ...motion.creature import Creature
+from ...motion.neck.chain import Bent, NeckChain, with_chain
+from ...motion.rotations import Bools, Floats
+from ...motion.skeleton import Channels
+from ...scene import lookup
+from ...scene.clips import keying, layers, recipes
+from ...scene.clips.belongings import other_curves
+from ...scene.clips.reading import Layout, Reading
+from ...scene.clips.sampling import MOST_BONE_SAMPLES, Sampled, sample_at
+from ...scene.clips.writing import Sheet
+from ..job import Steps
+from ..study import Study, inputs_digest
+
+POSE_FRAMES = np.array([0.0, 1.0])  # an engine takes no clip of one key
+
+
+@dataclass(frozen=True)
+class Posed:
+    channels: Channels  # (frames, bones)
+    steered: Bools
+    chain: NeckChain  # as the rig really takes it
+
+
+@dataclass(frozen=True)
+class Take:
+    sampled: Sampled
+    chain: NeckChain
+    carriers: Carriers
+    under: Floats  # the clip's table, as a layer finds it
+    size: float
+
+    @property
+    def frames(self) -> Floats:
+        return self.sampled.clip.frames
+
+    @property
+    def times(self) -> Floats:
+        render = bpy.context.scene.render
+        return self.frames * render.fps_base / render.fps
+
+    @property
+    def loops(self) -> bool:
+        chain = self.chain
+        up = np.array(chain.creature.anatomy.up) @ chain.chest
+        return all(np.abs(each[-1] - each[0]).max() < 0.01 for each in (chain.against_chest, up))
+
+    def posed(self, bent: Bent) -> Steps[Posed]:
+        if not self.sampled.live:
+            yield 0.5
+            return self.guessed(bent)
+        posing, skeleton = self._posing(bent), self.chain.creature.skeleton
+        extras = other_curves(self.sampled.reading, self.frames, loop=False)
+        channels, poses = yield from keying.settle(self.sampled, skeleton, posing, extras)
+        return self._posed(posing, channels, posing.wanted if poses is None else poses)
+
+    def guessed(self, bent: Bent) -> Posed:
+        """At once, and without a look at Blender's data. On a rig with constraints it is only near."""
+        posing = self._posing(bent)
+        return self._posed(posing, keying.first_guess(self.sampled, self.chain.creature.skeleton, posing), posing.wanted)
+
+    def layer(self, layout: Layout, posed: Posed) -> Floats:
+        return layers.difference(layout, self.under, posed.channels, posed.steered)
+
+    def pose_sheet(self, posed: Posed) -> Sheet:
+        """For a take of one frame over and over: a still layer for each."""
+        layout = self.sampled.reading.layout
+        layer = layers.difference(layout, self.under[None], posed.channels[None], posed.steered)
+        return layers.layer_sheet(layout, np.repeat(layer, len(POSE_FRAMES), axis=0), self.size)
+
+    def _posing(self, bent: Bent) -> keying.Posing:
+        clip = self.sampled.clip
+        wanted = bent.moves[:, self.carriers.part] @ clip.pose
+        frames = self.frames if np.ptp(self.frames) else self.frames + np.arange(len(self.frames))
+        steered = self.chain.steered(self.carriers, bent)
+        return keying.Posing(frames, clip.channels.copy()[None], wanted[None], steered, self.size / 4)
+
+    def _posed(self, posing: keying.Posing, channels: Channels, poses: Floats) -> Posed:
+        steered = np.isin(np.arange(poses.shape[2]), posing.steered)
+        return Posed(channels[0], steered, replace(self.chain, pose=poses[0]))
+
+
+def read_take(study: Study, action: bpy.types.Action, bones: tuple[str, ...], poses: int = 0) -> Take:
+    """With `poses`, it is the clip's first frame that many times."""
+    reading = Reading(study.rig, action)
+    frames = np.full(poses, action.frame_range[0]) if poses else frames_of(reading)
+    sampled = sample_at(reading, study.skeleton, frames)
+    creature = study.creature(sampled)
+    if bones:
+        creature = with_chain(creature, _in_the_body(creature, sampled, bones))
+    require_head(study, creature.anatomy.head)
+    under = layers.strip_table(reading, frames)
+    size = size_of(study.skeleton, creature.tree.bones)
+    return Take(sampled, NeckChain(creature, sampled.clip.pose), _carriers(creature, sampled), under, size)
+
+
+def require_head(study: Study, head: str | None) -> None:
+    if not head:
+        raise CreatureError(
+            f"'{study.rig.name}' has no head that could be found. Set one in the Creature panel, "
+            "or choose the bones of its neck and head (--bones)."
+        )
+
+
+def frames_of(*readings: Reading, span: tuple[float, float] | None = None) -> Floats:
+    """Every whole frame of the first clip, and every key that lies between two."""
+    action = readings[0].action
+    start, end = span or (f(action.frame_range[i], action.curve_frame_range[i]) for i, f in enumerate((min, max)))
+    end = max(end, start + 1)
+    if end - start > (most := MOST_BONE_SAMPLES // len(readings[0].layout.modes)):
+        raise CreatureError(
+            f"'{action.name}' has {end - start:.0f} frames, and the limit for this rig is {most}. "
+            "Delete any stray keys, or cut the clip in parts."
+        )
+    keys = np.concatenate([[start, end], *(each.key_times() for each in readings)])
+    keys = np.where(np.abs(keys - keys.round()) < 2e-3, keys.round(), keys)
+    frames = np.union1d(keys[(keys > start - 2e-3) & (keys < end + 2e-3)], np.arange(math.ceil(start), end))
+    return frames[np.r_[True, np.diff(frames) > 1e-3]]
+
+
+def bone_numbers(rig: bpy.types.Object, known: tuple[str, ...], names: tuple[str, ...]) -> list[int]:
+    for name in names:
+        if name not in known:
+            hint = storage.suggestion(name, known) or f" Its bones: {storage.listed(known)}."
+            raise CreatureError(f"'{rig.name}' has no bone '{name}'.{hint}")
+    return [known.index(name) for name in names]
+
+
+def _in_the_body(creature: Creature, sampled: Sampled, names: tuple[str, ...]) -> list[int]:
+    """A control stands for the bone of the trunk that it goes with."""
+    bones = bone_numbers(sampled.reading.rig, creature.skeleton.names, names)
+    parts, carriers = Parts(creature), _carriers(creature, sampled)
+    trunk = {parts.of_trunk(bone): bone for bone in creature.trunk}
+    for name, bone in zip(names, bones, strict=True):
+        if not creature.tree.member[bone] and carriers.part[bone] not in trunk:
+            raise CreatureError(f"'{name}' moves no part of a neck. Choose bones of the neck and head, or their controls.")
+    return [bone if creature.tree.member[bone] else trunk[carriers.part[bone]] for bone in bones]
+
+
+def _carriers(creature: Creature, sampled: Sampled) -> Carriers:
+    pose = sampled.clip.pose if sampled.live else creature.skeleton.rest[None]
+    return find_carriers(Parts(creature), creature.anatomy.frame() @ pose)
+
+
+def full_clip(rig: bpy.types.Object, name: str) -> bpy.types.Action:
+    """The clip called `name`, which must be no layer."""
+    if not name:
+        names = storage.listed(clip.name for clip in full_clips(rig)) or "none"
+        raise CreatureError(f"Name a clip (--action). The clips of '{rig.name}': {names}.")
+    clip = lookup.find_action(rig, name)
+    if layers.LAYER in clip:
+        raise CreatureError(f"'{clip.name}' is an additive layer. Pick the clip under it, or merge the two first.")
+    return clip
+
+
+def full_clips(rig: bpy.types.Object) -> list[bpy.types.Action]:
+    """Those that are neither a layer nor the base of one."""
+    return [clip for clip in lookup.clips_of(rig) if layers.LAYER not in clip and not is_base(clip)]
+
+
+def is_base(clip: bpy.types.Action) -> bool:
+    recipe = recipes.recipe_of(clip)
+    return bool(recipe and recipe.result.get("kind") == "base")
+
+
+def original(clip: bpy.types.Action) -> bpy.types.Action:
+    """The clip that a base was stripped from, if it is still there."""
+    return (is_base(clip) and recipes.source_of(clip)) or clip
+
+
+def made(source: bpy.types.Action, tool: str, suffix: str) -> bpy.types.Action | None:
+    return next((action for action, recipe in recipes.made_from(source, tool) if recipe.suffix == suffix), None)
+
+
+def inputs_of(study: Study, reading: Reading) -> str:
+    """Changes when a layer that is made from this clip would."""
+    return inputs_digest(reading, study.skeleton, study.anatomy(), ClipNotes())
+
+
+def degrees(radians: Floats | float) -> float:
+    """The largest, for a report."""
+    return round(float(np.degrees(np.abs(radians).max(initial=0))), 2)
+
+
+def scale_of(world: Floats) -> float:
+    return float(np.cbrt(abs(np.linalg.det(world))))

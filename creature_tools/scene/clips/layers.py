@@ -1,0 +1,115 @@
+"""Additive layers: actions that an NLA strip in Combine mode adds to a clip.
+
+There quaternions and scales multiply, and all other channels add. Tables are (frames, ..., bones, SLOTS).
+"""
+
+from __future__ import annotations
+
+import json
+from typing import Any, Literal
+
+import bpy
+import numpy as np
+
+from ...motion import eulers
+from ...motion import rotations as rot
+from ...motion.rotations import Bools, Floats
+from ...motion.skeleton import Channels
+from .belongings import OURS
+from .reading import SLOTS, Layout, Reading
+from .writing import Sheet, cell_sheet, write_actions
+
+VERSION = 1
+LAYER = f"{OURS}layer"  # marks an action that means nothing without the clip under it
+ADDITIVE, BASE = f"{OURS}additive", f"{OURS}base"
+Reference = Literal["clip", "frame", "rest"]
+
+_PARTS = slice(0, 3), slice(3, 7), slice(7, SLOTS)
+_ROUNDING = 2e-5  # in radians, or in `size`s
+
+
+def neutral(layout: Layout) -> Floats:
+    """The row that adds nothing, which is also what the NLA has under a channel that no lower strip keys."""
+    row = layout.at_rest()
+    row[layout.modes == "AXIS_ANGLE", 3:7] = 0
+    return row
+
+
+def strip_table(reading: Reading, frames: Floats) -> Floats:
+    """What an action holds, as the NLA sees it."""
+    return reading.table(frames, neutral(reading.layout))
+
+
+def combined(layout: Layout, under: Floats, layer: Floats, weight: Floats | float = 1.0) -> Floats:
+    """What Blender makes of `layer` over `under`, at one `weight` or at one for each frame."""
+    weight = np.reshape(weight, (-1, *[1] * (layer.ndim - 1)))
+    result, quats = under + weight * layer, layout.modes == "QUATERNION"
+    over = layer[..., quats, 3:7]
+    angle = 2 * np.arctan2(rot.norm(over[..., 1:]), over[..., 0])[..., None]  # not the short way round
+    part = rot.quat_from_vector(rot.unit(over[..., 1:]) * angle * weight)
+    result[..., quats, 3:7] = rot.quat_multiply(under[..., quats, 3:7], part)
+    result[..., 7:] = under[..., 7:] * np.sign(layer[..., 7:]) * np.abs(layer[..., 7:]) ** weight
+    return result
+
+
+def difference(layout: Layout, under: Floats, full: Channels, bones: Bools) -> Floats:
+    """The layer that gives these `bones` their `full` channels over `under`, with no jump at any weight."""
+    layer = np.broadcast_to(neutral(layout), under.shape).copy()
+    layer[..., bones, :3] = (full.location - under[..., :3])[..., bones, :]
+    hidden = np.abs(under[..., 7:]) < rot.TINY
+    layer[..., bones, 7:] = np.where(hidden, 1, full.scale / np.where(hidden, 1, under[..., 7:]))[..., bones, :]
+    for mode in set(layout.modes[bones].tolist()):
+        own = bones & (layout.modes == mode)
+        slots = slice(3, 7 if mode in ("QUATERNION", "AXIS_ANGLE") else 6)
+        layer[..., own, slots] = _rotation_layer(mode, under[..., own, slots], full.rotation[..., own, :])
+    return layer
+
+
+def _rotation_layer(mode: str, under: Floats, full: Floats) -> Floats:
+    below = eulers.to_quats(under, mode)
+    if mode == "QUATERNION":
+        return eulers.from_quats(rot.quat_multiply(rot.quat_conjugate(below), full), mode, np.array([1.0, 0, 0, 0]))
+    if mode == "AXIS_ANGLE":
+        layer = eulers.from_quats(full, mode, under[0]) - under
+        return layer * (np.abs(rot.dot(below, full)).min(axis=0) < 1 - 1e-10)[..., None]
+    layer, last = np.empty_like(under), np.zeros(under.shape[1:])
+    for frame, angles in enumerate(under):  # the angles underneath may wrap, and the layer must not
+        layer[frame] = last = eulers.from_quats(full[frame : frame + 1], mode, angles + last)[0] - angles
+    return layer
+
+
+def touched(layout: Layout, layer: Floats, size: float) -> Bools:
+    """(bones, SLOTS): the whole of each location, rotation or scale that `layer` changes."""
+    amounts = np.abs(layer - neutral(layout)).reshape(-1, len(layout.modes), SLOTS).max(axis=0)
+    cells = np.zeros(amounts.shape, bool)
+    for part, unit in zip(_PARTS, (size, 1, 1), strict=True):
+        cells[:, part] = amounts[:, part].max(axis=1, keepdims=True) > _ROUNDING * unit
+    return cells
+
+
+def layer_sheet(layout: Layout, layer: Floats, size: float) -> Sheet:
+    """The curves of a layer (frames, clips, bones, SLOTS): only those that add something."""
+    return cell_sheet(layout, layer, touched(layout, layer, size))
+
+
+def write_layers(
+    rig: bpy.types.Object,
+    sheet: Sheet,
+    frames: Floats,
+    made: list[bpy.types.Action],
+    base: bpy.types.Action | None,
+    frame: float | None = None,
+) -> list[bpy.types.Action]:
+    """Adds a layer to `made` for each clip of `sheet`: over `base`, over its pose on one `frame`, or over the rest pose."""
+    count = len(write_actions(rig, sheet, frames, made))
+    reference: Reference = "rest" if base is None else "clip" if frame is None else "frame"
+    for layer in made[-count:]:
+        layer[LAYER], layer[ADDITIVE] = True, json.dumps({"version": VERSION, "reference": reference, "frame": frame})
+        if base:
+            layer[BASE] = base
+    return made[-count:]
+
+
+def base_of(layer: Any) -> bpy.types.Action | None:
+    base = layer.get(BASE)
+    return base if isinstance(base, bpy.types.Action) else None
