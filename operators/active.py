@@ -36,7 +36,7 @@ def rig_in_hand(context: Any, name: str = "") -> bpy.types.Object:
 
 def source_clips(rig: bpy.types.Object) -> list[bpy.types.Action]:
     """The clips of `rig`, less what was baked from them."""
-    from ..creature_tools.jobs.turns.status import LAYER
+    from ..creature_tools.scene.clips.layers import LAYER
     from ..creature_tools.scene import lookup
     from ..creature_tools.scene.clips import recipes
 

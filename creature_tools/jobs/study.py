@@ -93,6 +93,10 @@ class Study:
         anatomy = self.anatomy(action)
         return self._walks.get(action) or self._walk(action, anatomy)
 
+    def creature(self, sampled: Sampled) -> Creature:
+        anatomy = self.anatomy()
+        return Creature(self.skeleton, sampled.mechanism, self._tree(rot.unit(np.array(anatomy.up))), anatomy)
+
     def notes(self, action: bpy.types.Action) -> ClipNotes:
         for name, notes in self.file_notes.items():
             if name == action.name or lookup.matching_names(name, self._clip_names()) == [action.name]:
@@ -176,11 +180,11 @@ def with_stride(walk: Walk, stride: float) -> Walk:
     return replace(walk, gait=replace(walk.gait, stride=stride / walk.scale)) if stride else walk
 
 
-def inputs_digest(reading: Reading, skeleton: Skeleton, anatomy: Anatomy, notes: ClipNotes) -> str:
-    """Changes whenever a clip that is made from these would."""
+def inputs_digest(reading: Reading, skeleton: Skeleton, anatomy: Anatomy, notes: ClipNotes, but: tuple[str, ...] = ()) -> str:
+    """Changes whenever a clip that is made from these would, `but` for markers of some names."""
     action = reading.action
     described = {key: value for key, value in anatomy.as_json().items() if key != "corrected"}
-    markers = [(marker.name, marker.frame) for marker in action.pose_markers]
+    markers = [(marker.name, marker.frame) for marker in action.pose_markers if marker.name not in but]
     span = action.use_frame_range and (action.frame_start, action.frame_end)
     text = json.dumps([reading.digest, skeleton.names, described, notes.as_json(), markers, span])
     return hashlib.blake2b(text.encode() + (skeleton.rest.round(4) + 0).tobytes(), digest_size=12).hexdigest()

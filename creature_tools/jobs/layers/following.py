@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -57,7 +56,7 @@ class Follower:
         rewrite(layer, rig, sheet, aiming.take.frames)
         result = recipe.result | aiming.figures(look, posed, settings)
         keys, asked = action_digest(layer, rig), recipe_settings(settings)
-        recipes.store(layer, replace(recipe, settings=asked, inputs=self._inputs, keys=keys, result=result))
+        recipes.amend(layer, settings=asked, inputs=self._inputs, keys=keys, result=result)
         rig.update_tag(refresh={"TIME"})
 
     def _moved_by_hand(self, target: bpy.types.Object) -> Any:

@@ -18,7 +18,7 @@ from ...motion.neck.chain import Bent, NeckChain, with_chain
 from ...motion.rotations import Bools, Floats
 from ...motion.skeleton import Channels
 from ...scene import lookup
-from ...scene.clips import keying, layers, recipes
+from ...scene.clips import keying, layers, markup, recipes
 from ...scene.clips.belongings import other_curves
 from ...scene.clips.reading import Layout, Reading
 from ...scene.clips.sampling import MOST_BONE_SAMPLES, Sampled, sample_at
@@ -188,7 +188,7 @@ def made(source: bpy.types.Action, tool: str, suffix: str) -> bpy.types.Action |
 
 def inputs_of(study: Study, reading: Reading) -> str:
     """Changes when a layer that is made from this clip would."""
-    return inputs_digest(reading, study.skeleton, study.anatomy(), ClipNotes())
+    return inputs_digest(reading, study.skeleton, study.anatomy(), ClipNotes(), but=(markup.OFF, markup.ON))
 
 
 def degrees(radians: Floats | float) -> float:

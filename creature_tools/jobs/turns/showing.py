@@ -15,14 +15,15 @@ from ...motion.rotations import Floats
 from ...motion.steering import steer
 from ...scene import compat, lookup
 from ...scene.clips import belongings, playback, recipes
+from ...scene.clips.layers import LAYER, combined, strip_table
 from ...scene.clips.playback import Layer
-from ...scene.clips.reading import SLOTS, Reading
+from ...scene.clips.reading import Reading
 from ...scene.clips.writing import bone_sheet, write_actions
 from ...scene.mechanisms import read_mechanism
 from ...scene.rigs import armature_of, read_skeleton
 from ..study import Study, with_stride
 from .paths import routes_of
-from .status import LAYER, polish_of, recipe_settings
+from .status import polish_of, recipe_settings
 
 
 def play(rig: bpy.types.Object, clip: bpy.types.Action) -> None:
@@ -127,16 +128,7 @@ def _polished(reading: Reading, frames: Floats) -> Floats:
     table, layer = reading.table(frames), polish_of(reading.action)
     if layer is None:
         return table
-    layout = reading.layout
-    neutral = layout.at_rest()
-    over = np.repeat(neutral[None], len(frames), axis=0)
-    for address, curve in Reading(reading.rig, layer).curves.items():
-        if (cell := layout.cells.get(address)) is not None:
-            over[:, cell // SLOTS, cell % SLOTS] = curve.sample(frames)
-    combined, quats = table + over - neutral, layout.modes == "QUATERNION"
-    combined[:, quats, 3:7] = rot.quat_multiply(table[:, quats, 3:7], over[:, quats, 3:7])
-    combined[..., 7:] = table[..., 7:] * over[..., 7:]
-    return combined
+    return combined(reading.layout, table, strip_table(Reading(reading.rig, layer), frames))
 
 
 def _within_lap(rig: bpy.types.Object, clip: bpy.types.Action, recipe: recipes.Recipe, phase: Floats) -> Floats:

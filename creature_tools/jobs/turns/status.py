@@ -15,7 +15,6 @@ from ..study import inputs_digest
 from .paths import reshaped_guide
 from .settings import Settings
 
-LAYER = "creature_layer"  # marks an action that means nothing without the clip under it
 _TOOL = "turns"
 
 

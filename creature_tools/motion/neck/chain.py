@@ -93,7 +93,7 @@ class NeckChain:
         """(frames, links): that of the neck and head against the chest, and zero for the spine."""
         yaws = yaw_of(self.against_chest)
         yaws[:, : self.neck_start] = 0
-        return yaws
+        return yaws + np.unwrap(yaws[0]) - yaws[0]  # a long neck may start out past 180°
 
     @cached_property
     def head_pitch(self) -> Floats:

@@ -32,7 +32,7 @@ class Look:
     bent: Bent
     lean: float  # how much of the spine's weights the legs allowed
     on_target: Bools  # (frames,): the target is inside the limits, and the head has kept up
-    direction: Floats  # (frames, 3) to the target, in armature space
+    target: Floats  # (frames, 3) in armature space
 
 
 def look_at(chain: NeckChain, target: Floats, times: Floats, gaze: Gaze, looping: bool) -> Look:
@@ -59,9 +59,8 @@ def look_at(chain: NeckChain, target: Floats, times: Floats, gaze: Gaze, looping
     wanted = wanted + np.clip(eased(wanted, times, gaze.smoothing, looping) - wanted, -off, off)
     body = yaw_of(chain.creature.anatomy.frame()[:3, :3] @ chain.chest)
     angles = _within_speed(wanted, off[:, 0] < 1e-6, np.diff(body), gaze.speed * np.diff(times), looping)
-    turns = _turns(chain, weights, angles, level)
-    direction = rot.rotate(chain.chest, seen - chain.points_after(turns)[:, -1])
-    return Look(chain.bend(turns), lean, np.abs(angles - raw).max(axis=-1) < 1e-3, direction)
+    on_target = np.abs(angles - raw).max(axis=-1) < 1e-3
+    return Look(chain.bend(_turns(chain, weights, angles, level)), lean, on_target, target)
 
 
 def look_poses(chain: NeckChain, angles: Floats, weights: Floats) -> Bent:

@@ -41,6 +41,11 @@ def recipe_of(action: bpy.types.Action) -> Recipe | None:
     return recipe if data.get("version") == VERSION and recipe.name == action.name else None
 
 
+def amend(clip: bpy.types.Action, **changes: Any) -> None:
+    """For a tool that has rewritten its own clip in place."""
+    clip[RECIPE] = json.dumps(json.loads(clip[RECIPE]) | changes)
+
+
 def source_of(action: bpy.types.Action) -> bpy.types.Action | None:
     source = action.get(SOURCE)
     return source if isinstance(source, bpy.types.Action) else None
