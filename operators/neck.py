@@ -1,0 +1,241 @@
+"""The buttons of the Neck panel."""
+
+from dataclasses import replace
+from typing import Any
+
+import bpy
+
+from ..creature_tools.errors import CreatureError
+from ..creature_tools.jobs.job import Steps
+from ..creature_tools.jobs.layers import settings as asked
+from ..creature_tools.scene import compat
+from ..creature_tools.scene.clips import markup, playback, stack
+from . import live_look
+from .active import LOOKER, clip_in_hand, picked_clip, rig_in_hand
+from .base import Button, DialogButton, JobButton, LongButton
+from .clips import action_property
+from .tools import Tool
+from .watching import Watched
+
+_PER_CALL = ("action", "replace", "anatomy")
+NECK = Tool("neck", asked.NeckSettings, not_stored=(*_PER_CALL, "all"))
+LOOK = Tool("look-at", asked.LookSettings, not_stored=(*_PER_CALL, "at", "off", "poses"))
+STABILISE = Tool("stabilise", asked.StabiliseSettings, not_stored=_PER_CALL)
+ADDITIVE = Tool("additive", asked.AdditiveSettings, not_stored=(*_PER_CALL, "bones"))
+MERGE = Tool("merge", asked.MergeSettings, not_stored=(*_PER_CALL, "layer", "weights"))
+
+
+def _shown_clip(rig: bpy.types.Object) -> bpy.types.Action | None:
+    """The panel is about the clip that plays, or else the one that is picked for the turns."""
+    from ..creature_tools.jobs.layers.take import original
+    from ..creature_tools.scene.clips import layers
+
+    active = rig.animation_data.action if rig.animation_data else None
+    clip = playback.playing(rig) or (active if active and layers.LAYER not in active else stack.shown_base(rig))
+    return original(clip) if clip else picked_clip(rig)
+
+
+def _clip(rig: bpy.types.Object, name: str = "") -> bpy.types.Action:
+    return (None if name else _shown_clip(rig)) or clip_in_hand(rig, name)
+
+
+def _status(rig: bpy.types.Object) -> Any:
+    from ..creature_tools.jobs.layers.status import status_of
+
+    return status_of(rig, _shown_clip(rig))
+
+
+STATUS = Watched(_status)
+
+
+class _OnShownClip(JobButton):
+    def implied(self, rig: bpy.types.Object) -> dict[str, Any]:
+        return {} if getattr(self.properties, "all", False) else {"action": _clip(rig).name}
+
+
+class CREATURE_OT_neck(_OnShownClip):
+    """Take the yaw out of the neck and head, and keep it as an additive layer"""
+
+    bl_label = "Strip Yaw"
+    tool = NECK
+
+
+def _look(rig: bpy.types.Object, settings: Any) -> Steps[Any]:
+    from ..creature_tools.jobs.layers import look_at
+
+    report = yield from look_at.steps(rig, settings)
+    if target := look_at.find_target(rig, settings):
+        LOOK.store(rig, {"target": target.name})
+        if not target.library:
+            target[LOOKER] = rig
+    return report
+
+
+class CREATURE_OT_look_at(_OnShownClip):
+    """Turn the head toward the target, as an additive layer over the stripped clip"""
+
+    bl_label = "Bake Look"
+    tool = LOOK
+
+    def run(self, rig: bpy.types.Object, settings: Any) -> Steps[Any]:
+        return _look(rig, settings)
+
+
+class CREATURE_OT_live_look(LongButton):
+    """Keep the look on the target while you drag it or change these settings"""
+
+    bl_idname, bl_label = "creature.live_look", "Live Look"
+    topic = live_look.TOPIC
+    replace: bpy.props.BoolProperty(name="Replace", description=LOOK.settings["replace"].help, options={"SKIP_SAVE"})
+
+    def steps(self, context: Any) -> Steps[str]:
+        rig = rig_in_hand(context)
+        if live_look.is_on(rig):
+            live_look.stop(rig)
+            return "The look stays as it is now"
+        settings = asked.LookSettings(**LOOK.chosen(rig))
+        yield from _look(rig, replace(settings, action=_clip(rig).name, replace=self.replace))
+        context.view_layer.update()
+        live_look.start(rig)
+        return f"Drag '{LOOK.shown(rig, 'target')}', and the head follows"
+
+
+class CREATURE_OT_stabilise(_OnShownClip):
+    """Hold the head still in the world while the body moves, as a layer and as 27 poses"""
+
+    bl_label = "Stabilise Head"
+    tool = STABILISE
+
+
+class CREATURE_OT_additive(_OnShownClip):
+    """Make this clip additive. In Pose Mode the layer moves the selected bones alone"""
+
+    bl_label = "Make Additive"
+    tool = ADDITIVE
+
+    def implied(self, rig: bpy.types.Object) -> dict[str, Any]:
+        selected = compat.selected_bones(rig) if self.options.is_invoke and rig.mode == "POSE" else ()
+        return super().implied(rig) | {"bones": tuple(selected)}
+
+
+class CREATURE_OT_merge(JobButton):
+    """Bake the clip and the layers that play, at their weights, into one clip"""
+
+    bl_label = "Merge Layers"
+    topic = "neck"
+    tool = MERGE
+
+
+class CREATURE_OT_show_layers(Button):
+    """Play this clip, through its layers if it has any"""
+
+    bl_idname, bl_label = "creature.show_layers", "Show Clip"
+    topic = "neck"
+    action: action_property()
+
+    def act(self, context: Any) -> str:
+        from ..creature_tools.jobs.layers.status import show
+        from ..creature_tools.scene.lookup import require_editable
+
+        rig = rig_in_hand(context)
+        require_editable(rig)
+        show(rig, _clip(rig, self.action))
+        return ""
+
+
+class CREATURE_OT_neck_chain(Button):
+    bl_idname, bl_label = "creature.neck_chain", "Set Neck Chain"
+    topic = "neck"
+    clear: bpy.props.BoolProperty(name="Clear", options={"SKIP_SAVE"})
+
+    @classmethod
+    def description(cls, context: Any, properties: Any) -> str:
+        return "Use the anatomy's neck and head" if properties.clear else "Use the selected bones as neck and head"
+
+    def act(self, context: Any) -> str:
+        rig = rig_in_hand(context)
+        bones = [] if self.clear else compat.selected_bones(rig)
+        if not self.clear and (not bones or rig.mode == "OBJECT"):
+            raise CreatureError("Select the neck's bones and the head in Pose Mode first.")
+        for tool in (NECK, LOOK, STABILISE):
+            tool.store(rig, {"bones": bones})
+        return ""
+
+
+class CREATURE_OT_joint_weight(DialogButton):
+    """Give one bone its own part in the look, or take that back"""
+
+    bl_idname, bl_label = "creature.joint_weight", "Joint Weight"
+    topic = live_look.TOPIC
+    bone: bpy.props.StringProperty(name="Bone", options={"SKIP_SAVE"})
+    weight: bpy.props.FloatProperty(name="Weight", default=10, min=0, max=100, subtype="PERCENTAGE", precision=0)
+    clear: bpy.props.BoolProperty(name="Clear", options={"SKIP_SAVE", "HIDDEN"})
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        return self.execute(context) if self.clear else super().invoke(context, event)
+
+    def fill(self, context: Any) -> None:
+        self.bone = self.bone or (context.active_bone.name if context.active_bone else "")
+
+    def draw(self, context: Any) -> None:
+        self.layout.prop_search(self, "bone", rig_in_hand(context).pose, "bones")
+        self.layout.prop(self, "weight")
+
+    def act(self, context: Any) -> str:
+        rig = rig_in_hand(context)
+        if not self.clear and self.bone not in rig.pose.bones:
+            raise CreatureError(f"'{rig.name}' has no bone '{self.bone}'. Pick one of its spine, neck or head.")
+        others = [each for each in LOOK.shown(rig, "joint") if each.rpartition("=")[0] != self.bone]
+        LOOK.store(rig, {"joint": others + [f"{self.bone}={self.weight:.4g}"] * (not self.clear)})
+        live_look.follow(settle=True)
+        return ""
+
+
+def _mark(context: Any, change: Any) -> str:
+    from ..creature_tools.jobs.layers import look_at
+
+    clip = _clip(rig_in_hand(context))
+    look_at.mark(clip, change(clip, look_at.ranges_of(clip)))
+    live_look.follow(settle=True, afresh=True)
+    return ""
+
+
+class CREATURE_OT_mark_look(DialogButton):
+    """Mark frames in which the look gives way to the clip's own yaw, as for a bite"""
+
+    bl_idname, bl_label = "creature.mark_look", "Mark Range"
+    topic = live_look.TOPIC
+    start: bpy.props.IntProperty(name="Start", options={"SKIP_SAVE"})
+    end: bpy.props.IntProperty(name="End", options={"SKIP_SAVE"})
+
+    def fill(self, context: Any) -> None:
+        self.start, self.end = context.scene.frame_current, context.scene.frame_current + 10
+
+    def act(self, context: Any) -> str:
+        return _mark(context, lambda clip, ranges: [*ranges, markup.checked_range(clip, self.start, self.end)])
+
+
+class CREATURE_OT_unmark_look(Button):
+    """Let the look go on through this range"""
+
+    bl_idname, bl_label = "creature.unmark_look", "Remove Range"
+    topic = live_look.TOPIC
+    frame: bpy.props.IntProperty(name="Frame", description="Any frame of the range", options={"SKIP_SAVE"})
+
+    def act(self, context: Any) -> str:
+        return _mark(context, lambda _, ranges: [each for each in ranges if not each[0] <= self.frame <= each[1]])
+
+
+CLASSES = (
+    CREATURE_OT_neck,
+    CREATURE_OT_look_at,
+    CREATURE_OT_live_look,
+    CREATURE_OT_stabilise,
+    CREATURE_OT_additive,
+    CREATURE_OT_merge,
+    CREATURE_OT_show_layers,
+    CREATURE_OT_neck_chain,
+    CREATURE_OT_joint_weight,
+    CREATURE_OT_mark_look,
+    CREATURE_OT_unmark_look,
+)
