@@ -5,10 +5,10 @@ Modules here and in `panels` import whatever needs numpy inside their functions,
 
 import bpy
 
-from . import anatomy, clips, presets, sample, tools, turns, watching
+from . import anatomy, clips, live_look, neck, presets, sample, tools, turns, watching
 
 # Each has CLASSES. A new tool adds its module here.
-MODULES = (presets, sample, anatomy, clips, turns)
+MODULES = (presets, sample, anatomy, clips, turns, neck)
 
 
 def register() -> None:
@@ -17,9 +17,11 @@ def register() -> None:
         for each in module.CLASSES:
             bpy.utils.register_class(each)
     watching.register()
+    live_look.register()
 
 
 def unregister() -> None:
+    live_look.unregister()
     watching.unregister()
     for module in reversed(MODULES):
         for each in reversed(module.CLASSES):

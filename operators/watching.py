@@ -95,10 +95,15 @@ def refresh() -> None:
         redraw()
 
 
-def _when_quiet() -> float | None:
+def is_busy() -> bool:
+    """Whether slow work would now get in the artist's way."""
     running = (each.bl_idname for window in bpy.context.window_manager.windows for each in window.modal_operators)
     busy = notices.progress or any(name.startswith("TRANSFORM_") for name in running)
-    if busy or bpy.app.is_job_running("RENDER") or time.monotonic() - _Changes.last < _QUIET:
+    return bool(busy or bpy.app.is_job_running("RENDER") or time.monotonic() - _Changes.last < _QUIET)
+
+
+def _when_quiet() -> float | None:
+    if is_busy():
         return _QUIET / 2
     refresh()
     return None

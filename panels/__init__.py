@@ -2,10 +2,10 @@
 
 import bpy
 
-from . import clips, creature, legs, overlay, preferences, presets, turns
+from . import clips, creature, legs, neck, overlay, preferences, presets, turns
 
 # Each has CLASSES, and the tab shows them in this order. A new tool adds its module here.
-MODULES = (preferences, presets, clips, creature, legs, turns)
+MODULES = (preferences, presets, clips, creature, legs, turns, neck)
 
 
 def register() -> None:

@@ -80,7 +80,7 @@ class CREATURE_PT_look_more(RigPanel):
             draw_button(row, "creature.joint_weight", {"bone": bone}, text=f"{weight}%")
             draw_button(row, "creature.joint_weight", {"bone": bone, "clear": True}, text="", icon="X")
         labelled(layout, "").operator("creature.joint_weight", text="One Joint", icon="ADD")
-        draw_settings(layout, LOOK, rig, ["speed", "smoothing", "bob", "strip"])
+        draw_settings(layout, LOOK, rig, ["speed", "smoothing", "nods", "strip"])
 
 
 class CREATURE_PT_look_markup(RigPanel):

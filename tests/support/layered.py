@@ -31,6 +31,8 @@ def stacked(rig, base, *layers, weight=1, frames=None):
     copy = rig.copy()
     bpy.context.scene.collection.objects.link(copy)
     copy.hide_viewport = False
+    for bone in copy.pose.bones:
+        bone.matrix_basis = Matrix()
     data = copy.animation_data_create()
     data.action, data.use_nla = None, True
     for track in list(data.nla_tracks):
@@ -72,16 +74,24 @@ def carried(rig, played, bone, facing):
     return played.axes(bone) @ rest.T @ np.array([facing, np.cross(UP, facing), UP]).T
 
 
+def chest_of(rig, played, anatomy):
+    """That of a legless body has its pitch taken out."""
+    chest = carried(rig, played, anatomy.spine[-1], anatomy.facing)
+    for frame, axes in enumerate([] if anatomy.legs else chest):
+        chest[frame] = axes @ np.array(Matrix.Rotation(math.asin(min(axes[2, 0], 1)), 3, "Y"))
+    return chest
+
+
 def head_angles(rig, played, anatomy):
     """Heading, pitch and tilt of the head against the chest, in degrees."""
-    chest, head = (carried(rig, played, bone, anatomy.facing) for bone in (anatomy.spine[-1], anatomy.head))
+    chest, head = chest_of(rig, played, anatomy), carried(rig, played, anatomy.head, anatomy.facing)
     m = chest.swapaxes(1, 2) @ head
     return np.degrees([np.arctan2(m[:, 1, 0], m[:, 0, 0]), np.arcsin(m[:, 2, 0]), np.arctan2(m[:, 2, 1], m[:, 2, 2])])
 
 
 def aim(rig, played, anatomy, target):
     """Degrees by which the head misses `target`, and the target's yaw and pitch against the chest."""
-    chest, head = (carried(rig, played, bone, anatomy.facing) for bone in (anatomy.spine[-1], anatomy.head))
+    chest, head = chest_of(rig, played, anatomy), carried(rig, played, anatomy.head, anatomy.facing)
     way = np.asarray(target) - played.head(anatomy.head)
     x, y, z = np.einsum("fji,fj->if", chest, way)
     return degrees_between(head[..., 0], way), np.degrees(np.arctan2(y, x)), np.degrees(np.arctan2(z, np.hypot(x, y)))

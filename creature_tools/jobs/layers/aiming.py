@@ -18,7 +18,7 @@ from ...motion.neck.easing import eased
 from ...motion.neck.yaw import yaw_of
 from ...motion.rotations import Floats
 from ...motion.skeleton import heads
-from ...scene.clips import layers
+from ...scene.clips import layers, recipes
 from ...scene.clips.evaluation import path_of
 from ...scene.clips.markup import Range
 from ...scene.clips.reading import Layout, Reading
@@ -33,20 +33,24 @@ class Aiming:
     own_yaw: Floats | None  # the table of the layer that was stripped off
     ranges: list[Range]
     into_rig: Floats  # (frames, 4, 4) from the world
+    is_turn: bool
 
     @staticmethod
-    def of(take: Take, yaw_layer: bpy.types.Action | None, ranges: list[Range]) -> Aiming:
+    def of(take: Take, source: bpy.types.Action, yaw_layer: bpy.types.Action | None, ranges: list[Range]) -> Aiming:
         reading = take.sampled.reading
         own = layers.strip_table(Reading(reading.rig, yaw_layer), take.frames) if yaw_layer and ranges else None
-        return Aiming(take, own, ranges, rot.inverse(reading.world(take.frames)))
+        recipe = recipes.recipe_of(source)
+        is_turn = bool(recipe and recipe.tool == "turns")
+        return Aiming(take, own, ranges, rot.inverse(reading.world(take.frames)), is_turn)
 
     def look(self, path: Floats, settings: LookSettings) -> gaze.Look:
         """`path` (frames, 3) is the target's, in the world."""
         take = self.take
         comes_back = take.loops and rot.norm(path[-1] - path[0]) <= 1e-3 * np.ptp(path, axis=0).max()
         target = rot.move(self.into_rig, eased(path, take.times, settings.smoothing, bool(comes_back)))
-        yaw, pitch, speed, bob = map(math.radians, (settings.yaw_limit, settings.pitch_limit, settings.speed, settings.bob))
-        asked = gaze.Gaze(weights_of(take.chain, settings), yaw, pitch, speed, settings.smoothing, bob)
+        yaw, pitch, speed = map(math.radians, (settings.yaw_limit, settings.pitch_limit, settings.speed))
+        steady = self.is_turn if settings.nods == "auto" else settings.nods == "steady"
+        asked = gaze.Gaze(weights_of(take.chain, settings), yaw, pitch, speed, settings.smoothing, steady)
         return gaze.look_at(take.chain, target, take.times, asked, take.loops)
 
     def sheet(self, layout: Layout, posed: Posed, settings: LookSettings) -> Sheet:
@@ -103,7 +107,12 @@ def weights_of(chain: NeckChain, settings: LookSettings) -> Floats:
     return np.array(weights) / sum(weights)
 
 
+def fixed_place(target: bpy.types.Object) -> list[float] | None:
+    """Where a target is, if nothing can move it during a clip."""
+    moves = target.animation_data or target.parent or target.constraints
+    return None if moves else np.array(target.matrix_basis)[:3, 3].tolist()
+
+
 def target_path(target: bpy.types.Object, frames: Floats) -> Floats:
-    if target.animation_data or target.parent or target.constraints:
-        return path_of(target, frames)
-    return np.tile(np.array(target.matrix_basis)[:3, 3], (len(frames), 1))
+    place = fixed_place(target)
+    return np.tile(place, (len(frames), 1)) if place else path_of(target, frames)

@@ -15,7 +15,7 @@ from ...scene.clips.writing import action_digest, rewrite
 from ..job import finish
 from ..study import Study
 from . import look_at, neck
-from .aiming import Aiming, target_path
+from .aiming import Aiming, fixed_place, target_path
 from .results import recipe_settings
 from .take import Posed, inputs_of, is_base, made, original, read_take
 
@@ -36,7 +36,7 @@ class Follower:
         study, source = Study(rig), original(base)
         take = read_take(study, base, settings.bones)
         yaw = made(source, neck.TOOL, neck.YAW) if is_base(base) else None
-        self._aiming = Aiming.of(take, yaw, look_at.ranges_of(source))
+        self._aiming = Aiming.of(take, source, yaw, look_at.ranges_of(source))
         self._path = target_path(target, take.frames)
         self._inputs, self._cells = inputs_of(study, take.sampled.reading), take.sampled.reading.layout.cells
 
@@ -54,7 +54,7 @@ class Follower:
         for curve in [each for each in curves if (each.data_path, each.array_index) not in wanted]:
             curves.remove(curve)
         rewrite(layer, rig, sheet, aiming.take.frames)
-        result = recipe.result | aiming.figures(look, posed, settings)
+        result = recipe.result | aiming.figures(look, posed, settings) | {"place": fixed_place(target)}
         keys, asked = action_digest(layer, rig), recipe_settings(settings)
         recipes.amend(layer, settings=asked, inputs=self._inputs, keys=keys, result=result)
         rig.update_tag(refresh={"TIME"})

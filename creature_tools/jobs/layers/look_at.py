@@ -19,7 +19,7 @@ from ...scene.clips.reading import Reading
 from ..job import Job, Steps, finish, share
 from ..study import Study
 from . import neck
-from .aiming import Aiming, target_path, weights_of
+from .aiming import Aiming, fixed_place, target_path, weights_of
 from .results import Origin, Report, Results
 from .settings import LookSettings as Settings
 from .take import POSE_FRAMES, Take, degrees, full_clip, inputs_of, is_base, made, original, read_take, scale_of
@@ -39,13 +39,14 @@ def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
         place = np.array(settings.at) if settings.at else None if target else _ahead(take)
         path = target_path(target, take.frames) if target and place is None else np.tile(place, (len(take.frames), 1))
 
-        aiming = Aiming.of(take, yaw, ranges)
+        aiming = Aiming.of(take, source, yaw, ranges)
         look = aiming.look(path, settings)
         posed = yield from share(take.posed(look.bent), 0.3, 0.4)
         sheet = aiming.sheet(take.sampled.reading.layout, posed, settings)
         (layer,) = layers.write_layers(rig, sheet, take.frames, results.made, base)
         origin = Origin(TOOL, source, settings, inputs_of(study, take.sampled.reading))
         figures = aiming.figures(look, posed, settings)
+        figures["place"] = fixed_place(target) if target and place is None else path[0].tolist()
         over = source.name + neck.BASE if base in results.made else base.name
         results.add(layer, origin, LOOK, "layer", _about(figures), base=over, **figures)
         results.report.warnings.extend(_warnings(take, figures))
@@ -146,11 +147,11 @@ def _about(figures: dict[str, Any]) -> str:
 
 
 def _warnings(take: Take, figures: dict[str, Any]) -> list[str]:
-    if figures["heading_miss"] <= 2:
+    own, nods = degrees(take.chain.yaws[:, -1]), degrees(take.chain.head_pitch - take.chain.head_pitch.mean())
+    if figures["heading_miss"] <= 2 and figures["miss"] <= 2 + nods:
         return []
-    own = degrees(take.chain.yaws[:, -1])
-    cause = f"The clip's own {own:.0f}° of yaw adds to the look" if own > 1 else "The rig's constraints hold it back"
-    return [f"The head is up to {figures['heading_miss']:.0f}° to the side of the target. {cause}."]
+    cause = f"The clip's own {own:.0f}° of yaw adds to the look" if own > 2 else "The rig's constraints hold it back"
+    return [f"The head is up to {figures['miss']:.0f}° off the target. {cause}."]
 
 
 def _bake_poses(study: Study, base: bpy.types.Action, origin: Origin, results: Results) -> Steps[None]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...errors import CreatureError
 from ...motion import rotations as rot
+from ...motion.rotations import Floats
 from ...scene import lookup
 from ...scene.clips import layers, stack
 from ...scene.clips.belongings import copy_clip
@@ -15,7 +16,7 @@ from ..job import Job, Steps, finish, share
 from ..study import Study
 from .results import Origin, Report, Results
 from .settings import NeckSettings as Settings
-from .take import degrees, full_clip, full_clips, inputs_of, is_base, read_take
+from .take import Posed, Take, degrees, full_clip, full_clips, inputs_of, is_base, read_take
 
 TOOL, BASE, YAW = "neck", "_base", "_neck_yaw"
 LEAST_YAW = 0.2  # degrees; less is no turn of the head
@@ -65,11 +66,11 @@ def strip(study: Study, clip: bpy.types.Action, settings: Settings, results: Res
         report.skipped.append(f"'{clip.name}' does not turn '{head}' against the chest, so nothing changed.")
         return None
     taken = yaws * settings.amount / 100
-    posed = yield from take.posed(chain.bend(rot.about(rot.Z, -taken)))
+    posed, short = yield from _turned_back(take, taken)
 
     layout, left = reading.layout, posed.chain.yaws[:, -1]
     table = layout.table(posed.channels, reading.table(take.frames[:1])[0])
-    layer = layers.difference(layout, table, take.sampled.clip.channels, posed.steered)[:, None]
+    table, layer = (each[:, None] for each in layers.split(layout, table, take.sampled.clip.channels, posed.steered))
     cells = layers.touched(layout, layer, take.size)
     if not cells.any() or degrees(posed.chain.yaws - yaws) < 0.1 * degrees(taken):
         report.skipped.append(
@@ -77,11 +78,11 @@ def strip(study: Study, clip: bpy.types.Action, settings: Settings, results: Res
             "another object, so nothing changed. Bake the action with visual keying first."
         )
         return None
-    if (miss := degrees(left - yaws[:, -1] + taken[:, -1])) > 1:
+    if (miss := degrees(short[:, -1])) > 1:
         report.warnings.append(f"The rig's constraints keep '{head}' up to {miss:.1f}° off in '{clip.name}{BASE}'.")
 
     base = copy_clip(rig, clip, results.made)
-    rewrite(base, rig, cell_sheet(layout, table[:, None], cells), take.frames)
+    rewrite(base, rig, cell_sheet(layout, table, cells), take.frames)
     (yaw,) = layers.write_layers(rig, cell_sheet(layout, layer, cells), take.frames, results.made, base)
     origin = Origin(TOOL, clip, settings, inputs_of(study, reading))
     names = [study.skeleton.names[bone] for bone in chain.links[chain.neck_start :]]
@@ -89,6 +90,17 @@ def strip(study: Study, clip: bpy.types.Action, settings: Settings, results: Res
     most = degrees(np.abs(yaws[:, -1] - left))
     results.add(yaw, origin, YAW, "layer", f"up to {most:.1f}° of the head's yaw", yaw=most, base=clip.name + BASE)
     return base, yaw
+
+
+def _turned_back(take: Take, taken: Floats) -> Steps[tuple[Posed, Floats]]:
+    """Also returns how far each link fell short. A constraint may give only part of what it is asked for."""
+    asked, tries = taken, 3
+    while True:
+        posed = yield from take.posed(take.chain.bend(rot.about(rot.Z, -asked)))
+        short, tries = posed.chain.yaws - take.chain.yaws + taken, tries - 1
+        if degrees(short[:, -1]) < 0.3 or not tries:
+            return posed, short
+        asked = asked + short
 
 
 JOB = Job(TOOL, "Take the yaw out of the neck, into an additive layer", Settings, steps, changes_scene=True)

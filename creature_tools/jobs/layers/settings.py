@@ -47,13 +47,11 @@ class LookSettings(Checked):
     pitch_limit: float = setting(55.0, "number", "The most up and down", unit="degrees", least=1, most=80)
     speed: float = setting(360.0, "number", "The most that the gaze turns in a second", unit="degrees", least=1, most=3600)
     smoothing: float = setting(0.15, "number", "Seconds over which the target's jolts are spread", least=0, most=2)
-    bob: float = setting(
-        8.0,
-        "number",
-        "Nods up to this size are a gait's bob, and are steadied to stay on target; 0 keeps every nod whole",
-        unit="degrees",
-        least=0,
-        most=90,
+    nods: str = setting(
+        "auto",
+        "choice",
+        "Keep the head's nods whole, or steady them to stay within 2° of the target; auto steadies only baked turns",
+        choices=("auto", "keep", "steady"),
     )
     off: tuple[float, ...] = setting((), "numbers", "Mark ranges in which the look gives way to the clip: START END")
     blend: float = setting(6.0, "number", "Frames to blend around a marked range", unit="frames", least=0, most=100)

@@ -12,8 +12,9 @@ from .. import ik
 from .. import rotations as rot
 from ..carriers import Carriers, Parts
 from ..creature import Creature, LegBones
+from ..loops import smoothstep
 from ..rotations import Bools, Floats, Ints
-from ..skeleton import heads, reachable
+from ..skeleton import heads, reachable, tails
 from .yaw import pitch_of, yaw_of
 
 
@@ -41,7 +42,7 @@ def with_chain(creature: Creature, chosen: list[int]) -> Creature:
 @dataclass(frozen=True)
 class Bent:
     moves: Floats  # (frames, parts, 4, 4): a rigid move for each of the creature's `Parts`
-    slip: float  # the most that a foot had to leave its place, in leg lengths
+    slip: float  # the most that a planted foot had to leave its place, in leg lengths
 
 
 @dataclass(frozen=True)
@@ -78,10 +79,15 @@ class NeckChain:
         since_rest = rot.quat_to_matrix(rot.quat_multiply(now, rot.quat_conjugate(rest)))
         return since_rest @ self.creature.anatomy.frame()[:3, :3].T
 
-    @property
+    @cached_property
     def chest(self) -> Floats:
-        """(frames, 3, 3) from the chest's axes to the armature's."""
-        return self._axes[:, self.neck_start]
+        """(frames, 3, 3) from the chest's axes to the armature's. Up stays up for a legless body that rears."""
+        chest = self._axes[:, self.neck_start]
+        if self.creature.legs:
+            return chest
+        ahead, _, up = (rot.unit(np.array(self.creature.anatomy.up)) @ chest).T
+        on_its_belly = smoothstep(2 * (up + 0.9))
+        return chest @ rot.about(rot.Y, np.arcsin(np.clip(ahead, -1, 1)) * on_its_belly)
 
     @cached_property
     def against_chest(self) -> Floats:
@@ -130,9 +136,21 @@ class NeckChain:
                 moves[:, own.bones], moves[:, own.pole], short = self._plant(number, leg, bearer)
                 if not leg.by_rig:
                     moves[:, own.foot] = moves[:, own.toe] = rot.translation(short)
-                length = rot.norm(self._legs[number].segments).sum(axis=-1).mean()
-                slip = max(slip, float(rot.norm(short).max() / max(length, rot.TINY)))
+                length = max(rot.norm(self._legs[number].segments).sum(axis=-1).mean(), rot.TINY)
+                free = 0.3 * np.maximum(self._lifts[number] / length - 0.03, 0)
+                slip = max(slip, float((rot.norm(short) / length - free).max()))
         return Bent(moves, slip)
+
+    @cached_property
+    def _lifts(self) -> list[Floats]:
+        """For each leg, how far its lowest point is above the lowest that it gets."""
+        skeleton, up, lifts = self.creature.skeleton, np.array(self.creature.anatomy.up), []
+        for leg in self.creature.legs:
+            toes = self.pose[:, leg.toes]
+            ends = [leg.joints(self.pose)[:, -1:], heads(toes), tails(toes, skeleton.reach[leg.toes])]
+            height = (np.concatenate(ends, axis=1) @ up).min(axis=1)
+            lifts.append(height - height.min())
+        return lifts
 
     @cached_property
     def _legs(self) -> list[ik.Chain]:

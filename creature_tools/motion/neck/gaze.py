@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,7 +14,8 @@ from .easing import eased
 from .yaw import aimed, yaw_of
 
 MOST_SLIP = 0.003  # in leg lengths: the body leans less before a foot slips further
-_STEADIED = np.radians(1.5)  # what is left of a bob
+_STEADIED = np.radians(1.5)  # what is left of a nod
+_DIP = 0.3  # the most that the spine pitches down, for each radian that it yaws
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Gaze:
     most_pitch: float
     speed: float  # radians a second
     smoothing: float  # seconds
-    bob: float  # nods up to this size are steadied
+    steady: bool  # whether the head's nods are made small enough to stay on target
 
 
 @dataclass(frozen=True)
@@ -41,18 +42,20 @@ def look_at(chain: NeckChain, target: Floats, times: Floats, gaze: Gaze, looping
     The yaw is added to whatever the clip has, as an engine adds it. The pitch replaces the clip's mean.
     """
     seen = rot.rotate(chain.chest.swapaxes(-1, -2), target)
-    level = _level(chain, gaze.bob)
+    level = _level(chain, gaze.steady)
 
-    def angles_for(weights: Floats) -> tuple[Floats, Floats]:
+    def angles_for(sharing: _Sharing) -> tuple[Floats, Floats]:
         angles = np.stack([np.zeros_like(level), level], axis=-1)
+        raw = angles
         for _ in range(14):  # the head moves as it turns, and so sees the target elsewhere
-            raw = _angles_of(seen - chain.points_after(_turns(chain, weights, angles, level))[:, -1])
-            angles += 0.6 * (_within_limits(raw, gaze, level.mean()) - angles)
+            raw = _angles_of(seen - chain.points_after(sharing.turns(angles))[:, -1])
+            angles = angles + 0.6 * (_within_limits(raw, gaze, level.mean()) - angles)
         return raw, _within_limits(raw, gaze, level.mean())
 
-    lean = _lean(chain, gaze.weights, angles_for(gaze.weights)[1], level)
-    weights = _leaning(chain, gaze.weights, lean)
-    raw, wanted = angles_for(weights)
+    sharing = _Sharing(chain, gaze.weights, level)
+    raw, wanted = angles_for(sharing)
+    if (planted := sharing.planted(wanted)) is not sharing:
+        raw, wanted = angles_for(planted)
     # A loop stays one where the target is in the same place, for the creature, at both ends.
     looping = looping and bool(np.abs(wanted[-1] - wanted[0]).max() < np.radians(0.5))
     off = np.abs(wanted - raw).max(axis=-1, keepdims=True)
@@ -60,13 +63,12 @@ def look_at(chain: NeckChain, target: Floats, times: Floats, gaze: Gaze, looping
     body = yaw_of(chain.creature.anatomy.frame()[:3, :3] @ chain.chest)
     angles = _within_speed(wanted, off[:, 0] < 1e-6, np.diff(body), gaze.speed * np.diff(times), looping)
     on_target = np.abs(angles - raw).max(axis=-1) < 1e-3
-    return Look(chain.bend(_turns(chain, weights, angles, level)), lean, on_target, target)
+    return Look(chain.bend(planted.turns(angles)), planted.lean, on_target, target)
 
 
 def look_poses(chain: NeckChain, angles: Floats, weights: Floats) -> Bent:
     """Turns the head of each pose in `chain` by its `angles` (poses, 2): yaw and pitch."""
-    level = np.zeros(len(angles))
-    return chain.bend(_turns(chain, _leaning(chain, weights, _lean(chain, weights, angles, level)), angles, level))
+    return chain.bend(_Sharing(chain, weights, np.zeros(len(angles))).planted(angles).turns(angles))
 
 
 def own_share(frames: Floats, ranges: list[tuple[float, float]], blend: float) -> Floats:
@@ -75,15 +77,10 @@ def own_share(frames: Floats, ranges: list[tuple[float, float]], blend: float) -
     return 1 - smoothstep(np.min(away, axis=0) / max(blend, 1e-3)) if away else np.zeros(len(frames))
 
 
-def _level(chain: NeckChain, bob: float) -> Floats:
+def _level(chain: NeckChain, steady: bool) -> Floats:
     """The part of the head's own pitch that the look replaces. What is left is its nods."""
-    pitch = chain.head_pitch
-    nods = pitch - pitch.mean()
-    size = float(np.abs(nods).max())
-    if size <= _STEADIED or size >= 1.5 * bob:
-        return pitch - nods
-    kept = _STEADIED / size
-    return pitch - nods * (kept + (1 - kept) * smoothstep(np.array(2 * (size / bob - 1))))
+    nods = chain.head_pitch - chain.head_pitch.mean()
+    return chain.head_pitch - nods * (_STEADIED / max(np.abs(nods).max(), _STEADIED) if steady else 1)
 
 
 def _angles_of(direction: Floats) -> Floats:
@@ -127,27 +124,41 @@ def _within_speed(wanted: Floats, inside: Bools, body_steps: Floats, steps: Floa
     return angles + looping * np.linspace(0, 1, len(angles))[:, None] * (angles[0] - angles[-1])
 
 
-def _turns(chain: NeckChain, weights: Floats, angles: Floats, level: Floats) -> Floats:
-    """The spine only yaws: raising it would lift the feet that hang from it."""
-    lifting = np.where(np.arange(len(weights)) < chain.neck_start, 0, weights)
-    pitch = (angles[:, 1] - level.mean())[:, None] * lifting.cumsum() / lifting.sum()
-    pitch[:, -1] = angles[:, 1] - level  # the head alone steadies a bob, so the neck keeps it
-    # Each link pitches about its own left, wherever the clip has turned it.
-    return aimed(angles[:, :1] * weights.cumsum() / weights.sum() + chain.yaws, pitch) @ rot.about(rot.Z, -chain.yaws)
+@dataclass(frozen=True)
+class _Sharing:
+    """How a look is spread over the links."""
 
+    chain: NeckChain
+    weights: Floats
+    level: Floats  # (frames,): the pitch that the look replaces
+    give: float = 0  # to spare the legs, the shoulders dip from 0 to 1, and the spine drops out from 1 to 2
 
-def _leaning(chain: NeckChain, weights: Floats, lean: float) -> Floats:
-    return weights * np.where(np.arange(len(weights)) < chain.neck_start, lean, 1)
+    @property
+    def lean(self) -> float:
+        return min(1, 2 - self.give)
 
+    def turns(self, angles: Floats) -> Floats:
+        chain, in_spine = self.chain, np.arange(len(self.weights)) < self.chain.neck_start
+        turning, lifting = (self.weights * np.where(in_spine, share, 1) for share in (self.lean, 0))
+        yaw = angles[:, :1] * turning.cumsum() / turning.sum()
+        pitch = (angles[:, 1:] - self.level.mean()) * lifting.cumsum() / lifting.sum()
+        pitch[:, -1] = angles[:, 1] - self.level  # the head alone steadies a nod, so the neck keeps it
+        if chain.neck_start:
+            leaning = np.hypot(yaw[:, chain.neck_start - 1], 0.01) - 0.01
+            pitch[:, in_spine] = -_DIP * min(self.give, 1) * leaning[:, None]
+        # Each link pitches about its own left, wherever the clip has turned it.
+        return aimed(yaw + chain.yaws, pitch) @ rot.about(rot.Z, -chain.yaws)
 
-def _lean(chain: NeckChain, weights: Floats, angles: Floats, level: Floats) -> float:
-    def holds(lean: float) -> bool:
-        return chain.bend(_turns(chain, _leaning(chain, weights, lean), angles, level)).slip <= MOST_SLIP
+    def planted(self, angles: Floats) -> _Sharing:
+        """Gives way just as far as the feet need."""
 
-    low, high = 0.0, 1.0
-    if holds(high):
-        return high
-    for _ in range(6):
-        middle = (low + high) / 2
-        low, high = (middle, high) if holds(middle) else (low, middle)
-    return low
+        def holds(give: float) -> bool:
+            return self.chain.bend(replace(self, give=give).turns(angles)).slip <= MOST_SLIP
+
+        low, high = 0.0, 2.0
+        if holds(low):
+            return self
+        for _ in range(6):
+            middle = (low + high) / 2
+            low, high = (low, middle) if holds(middle) else (middle, high)
+        return replace(self, give=high)

@@ -8,7 +8,8 @@ from .. import rotations as rot
 from ..loops import smoothstep
 from ..rotations import Floats
 
-_STEEP = 0.3  # the cosine of the pitch from which a nose says less and less about its heading
+# Cosines of the pitch: in a clip whose nose gets as far as the pole, it counts less and less from where it is steep.
+_POLE, _STEEP = 0.12, 0.3
 
 
 def yaw_of(rotations: Floats) -> Floats:
@@ -21,7 +22,8 @@ def yaw_of(rotations: Floats) -> Floats:
     nose = (rotations[..., 0, 0] + 1j * rotations[..., 1, 0]) * np.exp(-1j * twist)
     # A head that tucks under, past straight down, has not turned round.
     aside = np.arctan2(nose.imag * np.sign(nose.real), np.abs(nose.real))
-    yaw = np.unwrap(twist + aside * smoothstep(np.abs(nose.real) / _STEEP), axis=0)
+    trust = np.where(nose.real.min(axis=0) > _POLE, 1, smoothstep(np.abs(nose.real) / _STEEP))
+    yaw = np.unwrap(twist + aside * trust, axis=0)
     return yaw - 2 * np.pi * np.round(yaw[0] / (2 * np.pi))
 
 

@@ -68,7 +68,8 @@ def difference(layout: Layout, under: Floats, full: Channels, bones: Bools) -> F
 def _rotation_layer(mode: str, under: Floats, full: Floats) -> Floats:
     below = eulers.to_quats(under, mode)
     if mode == "QUATERNION":
-        return eulers.from_quats(rot.quat_multiply(rot.quat_conjugate(below), full), mode, np.array([1.0, 0, 0, 0]))
+        quats = eulers.from_quats(rot.quat_multiply(rot.quat_conjugate(below), full), mode, np.array([1.0, 0, 0, 0]))
+        return _in_single_precision(quats)
     if mode == "AXIS_ANGLE":
         layer = eulers.from_quats(full, mode, under[0]) - under
         return layer * (np.abs(rot.dot(below, full)).min(axis=0) < 1 - 1e-10)[..., None]
@@ -76,6 +77,25 @@ def _rotation_layer(mode: str, under: Floats, full: Floats) -> Floats:
     for frame, angles in enumerate(under):  # the angles underneath may wrap, and the layer must not
         layer[frame] = last = eulers.from_quats(full[frame : frame + 1], mode, angles + last)[0] - angles
     return layer
+
+
+def _in_single_precision(quats: Floats) -> Floats:
+    """The NLA takes a layer's angle from w alone, where the last digit is worth up to 0.04°.
+
+    So w is rounded here, and the rest made a hair long, for Blender's normalising to leave w as it is.
+    """
+    w = quats[..., :1].astype(np.float32).astype(float)
+    length = np.where(np.abs(w) < 1, np.sqrt(np.abs(1 - w * w) + 1.2 * 2.0**-24), 0)
+    return np.concatenate([w, rot.unit(quats[..., 1:]) * length], axis=-1)
+
+
+def split(layout: Layout, base: Floats, full: Channels, bones: Bools) -> tuple[Floats, Floats]:
+    """A table that is all but `base`, and a layer over it: what the layer cannot hold exactly stays in the base."""
+    layer, base, quats = difference(layout, base, full, bones), base.copy(), bones & (layout.modes == "QUATERNION")
+    w, axis = layer[:, quats, 3:4], rot.unit(layer[:, quats, 4:7])
+    exact = rot.quat_multiply(full.rotation[:, quats], np.concatenate([w, -axis * np.sqrt(1 - w * w)], axis=-1))
+    base[:, quats, 3:7] = exact * np.sign(rot.dot(exact, base[:, quats, 3:7]))[..., None]
+    return base, layer
 
 
 def touched(layout: Layout, layer: Floats, size: float) -> Bools:
@@ -101,7 +121,7 @@ def write_layers(
     frame: float | None = None,
 ) -> list[bpy.types.Action]:
     """Adds a layer to `made` for each clip of `sheet`: over `base`, over its pose on one `frame`, or over the rest pose."""
-    count = len(write_actions(rig, sheet, frames, made))
+    count = len(write_actions(rig, sheet, frames, made, noise=0))
     reference: Reference = "rest" if base is None else "clip" if frame is None else "frame"
     for layer in made[-count:]:
         layer[LAYER], layer[ADDITIVE] = True, json.dumps({"version": VERSION, "reference": reference, "frame": frame})

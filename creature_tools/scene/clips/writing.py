@@ -58,12 +58,15 @@ def cell_sheet(layout: Layout, table: Floats, chosen: Bools) -> Sheet:
     return Sheet(list(cells), [names[cell // SLOTS] for cell in cells.values()], values)
 
 
-def write_actions(owner: Any, sheet: Sheet, frames: Floats, made: list[bpy.types.Action]) -> list[str]:
-    """Adds an action for each clip to `made`, at once, so that a caller can clean up. Returns their digests."""
+def write_actions(owner: Any, sheet: Sheet, frames: Floats, made: list[bpy.types.Action], noise: float = 2e-6) -> list[str]:
+    """Adds an action for each clip to `made`, at once, so that a caller can clean up. Returns their digests.
+
+    A curve that changes by no more than `noise` is written as still.
+    """
     values = sheet.values
     keys = np.empty((*values.shape, 2), np.float32)
     keys[..., 0], keys[..., 1] = frames, values
-    scale = 2e-6 * (1 + np.abs(values[0, :, 0]))
+    scale = noise * (1 + np.abs(values[0, :, 0]))
     still = (np.ptp(values, axis=(0, 2)) <= scale).tolist()
     shared = (np.ptp(values, axis=0).max(axis=-1) <= scale) | still
     keys[:, shared] = keys[:1, shared]
