@@ -39,9 +39,9 @@ def rig_in_hand(context: Any, name: str = "") -> bpy.types.Object:
 
 def source_clips(rig: bpy.types.Object) -> list[bpy.types.Action]:
     """The clips of `rig`, less what was baked from them."""
-    from ..creature_tools.scene.clips.layers import LAYER
     from ..creature_tools.scene import lookup
     from ..creature_tools.scene.clips import recipes
+    from ..creature_tools.scene.clips.layers import LAYER
 
     return [clip for clip in lookup.clips_of(rig) if not recipes.recipe_of(clip) and LAYER not in clip]
 

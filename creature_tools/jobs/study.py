@@ -180,7 +180,9 @@ def with_stride(walk: Walk, stride: float) -> Walk:
     return replace(walk, gait=replace(walk.gait, stride=stride / walk.scale)) if stride else walk
 
 
-def inputs_digest(reading: Reading, skeleton: Skeleton, anatomy: Anatomy, notes: ClipNotes, but: tuple[str, ...] = ()) -> str:
+def inputs_digest(
+    reading: Reading, skeleton: Skeleton, anatomy: Anatomy, notes: ClipNotes, but: tuple[str, ...] = ()
+) -> str:
     """Changes whenever a clip that is made from these would, `but` for markers of some names."""
     action = reading.action
     described = {key: value for key, value in anatomy.as_json().items() if key != "corrected"}

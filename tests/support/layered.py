@@ -17,10 +17,11 @@ def whole_frames(action):
 
 
 def as_it_is(rig, frames):
-    """Whatever the rig's action and tracks give."""
+    """Whatever the rig's action and tracks give. A frame of None is the scene as it stands."""
     poses = []
     for frame in frames:
-        bpy.context.scene.frame_set(math.floor(frame), subframe=frame % 1)
+        if frame is not None:
+            bpy.context.scene.frame_set(math.floor(frame), subframe=frame % 1)
         poses.append(np.array(rig.matrix_world) @ np.array([bone.matrix for bone in rig.pose.bones]))
     bones = rig.pose.bones
     return Played(dict(zip(bones.keys(), np.swapaxes(poses, 0, 1))), {bone.name: bone.bone.length for bone in bones})
@@ -89,9 +90,9 @@ def head_angles(rig, played, anatomy):
     return np.degrees([np.arctan2(m[:, 1, 0], m[:, 0, 0]), np.arcsin(m[:, 2, 0]), np.arctan2(m[:, 2, 1], m[:, 2, 2])])
 
 
-def aim(rig, played, anatomy, target):
-    """Degrees by which the head misses `target`, and the target's yaw and pitch against the chest."""
-    chest, head = chest_of(rig, played, anatomy), carried(rig, played, anatomy.head, anatomy.facing)
+def aim(rig, played, base, anatomy, target):
+    """Degrees by which the head misses `target`, and whether that is within the default limits of the base's chest."""
     way = np.asarray(target) - played.head(anatomy.head)
-    x, y, z = np.einsum("fji,fj->if", chest, way)
-    return degrees_between(head[..., 0], way), np.degrees(np.arctan2(y, x)), np.degrees(np.arctan2(z, np.hypot(x, y)))
+    x, y, z = np.einsum("fji,fj->if", chest_of(rig, base, anatomy), way)
+    yaw, pitch = np.abs(np.degrees([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))]))
+    return degrees_between(carried(rig, played, anatomy.head, anatomy.facing)[..., 0], way), (yaw < 100) & (pitch < 55)

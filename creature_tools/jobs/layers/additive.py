@@ -37,12 +37,17 @@ def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
         layer = layers.difference(layout, under, full, np.isin(np.arange(len(skeleton)), bones))
         sheet = layers.layer_sheet(layout, layer[:, None], size_of(skeleton, list(range(len(skeleton)))))
         if not sheet.addresses:
-            results.report.skipped.append(f"In '{clip.name}' those bones do not differ from {against}, so nothing changed.")
+            results.report.skipped.append(
+                f"In '{clip.name}' those bones do not differ from {against}, so nothing changed."
+            )
             return results.report
         (action,) = layers.write_layers(rig, sheet, frames, results.made, base, frame)
         copy_notes(clip, action, frames)
         moved = list(dict.fromkeys(sheet.groups))
-        origin, about = Origin(TOOL, clip, settings, reading.digest + below.digest), f"{len(moved)} bones against {against}"
+        origin, about = (
+            Origin(TOOL, clip, settings, reading.digest + below.digest),
+            f"{len(moved)} bones against {against}",
+        )
         results.add(action, origin, ADDITIVE, "layer", about, base=base and base.name, frame=frame, bones=moved)
         results.install()
     if base and frame is None:

@@ -82,7 +82,9 @@ class Aiming:
     def _own_share(self, settings: LookSettings) -> Floats:
         frames, ranges = self.take.frames, self.ranges
         laps = (-np.ptp(frames), 0, np.ptp(frames)) if self.take.loops else (0,)
-        return gaze.own_share(frames, [(start + lap, end + lap) for start, end in ranges for lap in laps], settings.blend)
+        return gaze.own_share(
+            frames, [(start + lap, end + lap) for start, end in ranges for lap in laps], settings.blend
+        )
 
 
 def weights_of(chain: NeckChain, settings: LookSettings) -> Floats:

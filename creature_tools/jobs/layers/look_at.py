@@ -77,7 +77,9 @@ def find_target(rig: bpy.types.Object, settings: Settings) -> bpy.types.Object |
     target, names = bpy.data.objects.get(settings.target), bpy.data.objects.keys()
     if target is None:
         hint = storage.suggestion(settings.target, names)
-        raise CreatureError(f"There is no object '{settings.target}' to look at.{hint} Objects: {storage.listed(names)}.")
+        raise CreatureError(
+            f"There is no object '{settings.target}' to look at.{hint} Objects: {storage.listed(names)}."
+        )
     if target == rig:
         raise CreatureError(f"'{rig.name}' cannot look at itself. Pick another object as the target.")
     return target

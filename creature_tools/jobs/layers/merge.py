@@ -14,7 +14,9 @@ from ...scene.clips import layers, playback, stack
 from ...scene.clips.belongings import copy_clip
 from ...scene.clips.evaluation import mixed_values, stand_in
 from ...scene.clips.reading import Address, Reading
-from ...scene.clips.writing import Sheet, rewrite
+from ...scene.clips.writing import Sheet, key_the_rest, rewrite
+from ...scene.mechanisms import read_mechanism
+from ...scene.rigs import read_skeleton
 from ..job import Job, Steps, finish
 from . import neck
 from .results import Origin, Report, Results
@@ -39,6 +41,8 @@ def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
         clip = copy_clip(rig, base, results.made)
         clip.use_frame_range = False
         rewrite(clip, rig, sheet, frames)
+        controls = read_mechanism(rig, read_skeleton(rig), readings[0].keyed_bones, {}).control
+        key_the_rest(clip, readings[0], controls, frames)
         origin = Origin(TOOL, original(base), settings, "".join(each.digest for each in readings))
         results.add(clip, origin, MERGED, "clip", " + ".join(names), merged=names)
         results.install()

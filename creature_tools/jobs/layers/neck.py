@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from types import SimpleNamespace
+from typing import Any
+
 import bpy
 import numpy as np
 
@@ -9,14 +12,15 @@ from ...errors import CreatureError
 from ...motion import rotations as rot
 from ...motion.rotations import Floats
 from ...scene import lookup
-from ...scene.clips import layers, stack
+from ...scene.clips import layers, recipes, stack
 from ...scene.clips.belongings import copy_clip
-from ...scene.clips.writing import cell_sheet, rewrite
+from ...scene.clips.keying import bones_to_key
+from ...scene.clips.writing import cell_sheet, key_the_rest, rewrite
 from ..job import Job, Steps, finish, share
 from ..study import Study
 from .results import Origin, Report, Results
 from .settings import NeckSettings as Settings
-from .take import Posed, Take, degrees, full_clip, full_clips, inputs_of, is_base, read_take
+from .take import Posed, Take, degrees, full_clip, full_clips, inputs_of, is_base, read_take, require_head
 
 TOOL, BASE, YAW = "neck", "_base", "_neck_yaw"
 LEAST_YAW = 0.2  # degrees; less is no turn of the head
@@ -43,6 +47,15 @@ def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
 
 def run(rig: bpy.types.Object, settings: Settings) -> Report:
     return finish(steps(rig, settings))
+
+
+def check_room(study: Study, names: list[str], replace: bool) -> None:
+    """Refuses now what would stop clips of these names from being stripped once they are made."""
+    require_head(study, study.anatomy().head, "")
+    for name in names:
+        clip: Any = bpy.data.actions.get(name) or SimpleNamespace(name=name)
+        for suffix in (BASE, YAW):
+            recipes.in_the_way(study.rig, clip, TOOL, suffix, replace)
 
 
 def _clips(rig: bpy.types.Object, settings: Settings) -> list[bpy.types.Action]:
@@ -83,6 +96,7 @@ def strip(study: Study, clip: bpy.types.Action, settings: Settings, results: Res
 
     base = copy_clip(rig, clip, results.made)
     rewrite(base, rig, cell_sheet(layout, table, cells), take.frames)
+    key_the_rest(base, reading, bones_to_key(take.sampled, study.skeleton), take.frames)
     (yaw,) = layers.write_layers(rig, cell_sheet(layout, layer, cells), take.frames, results.made, base)
     origin = Origin(TOOL, clip, settings, inputs_of(study, reading))
     names = [study.skeleton.names[bone] for bone in chain.links[chain.neck_start :]]

@@ -10,6 +10,7 @@ import bpy
 from ... import storage
 from ...scene import lookup
 from ...scene.clips import recipes, stack
+from ...scene.clips.reading import Reading
 from ...scene.clips.writing import action_digest
 from ..tables import table
 from ..turns import showing
@@ -38,7 +39,9 @@ class Report:
 
     def as_text(self) -> str:
         rows = [(each.action, each.kind, each.about) for each in self.clips]
-        return "\n".join([*(table(rows) if rows else []), *self.skipped, *(f"Warning: {each}" for each in self.warnings)])
+        return "\n".join(
+            [*(table(rows) if rows else []), *self.skipped, *(f"Warning: {each}" for each in self.warnings)]
+        )
 
     def summary(self) -> str:
         """One line, for the status bar."""
@@ -63,6 +66,12 @@ class Origin:
 
 def recipe_settings(settings: Any) -> dict[str, Any]:
     return {name: value for name, value in asdict(settings).items() if name not in _NOT_IN_RECIPE}
+
+
+def clear_leftovers(rig: bpy.types.Object, clip: bpy.types.Action) -> None:
+    """Blender leaves each channel that `clip` does not key where the last clip put it."""
+    reading = Reading(rig, clip)
+    reading.layout.take(reading.unkeyed)
 
 
 class Results:
@@ -109,5 +118,6 @@ class Results:
             bpy.data.batch_remove(self._leftovers)
 
     def show(self, base: bpy.types.Action, layers: list[bpy.types.Action]) -> None:
+        clear_leftovers(self.rig, base)
         if muted := stack.show(self.rig, base, layers):
             self.report.warnings.append(f"Muted the NLA tracks {storage.listed(muted)}, to show the result.")

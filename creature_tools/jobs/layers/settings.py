@@ -45,7 +45,9 @@ class LookSettings(Checked):
     joint: tuple[str, ...] = setting((), "texts", "One bone's own part, as BONE=PERCENT")
     yaw_limit: float = setting(100.0, "number", "The most to each side", unit="degrees", least=1, most=150)
     pitch_limit: float = setting(55.0, "number", "The most up and down", unit="degrees", least=1, most=80)
-    speed: float = setting(360.0, "number", "The most that the gaze turns in a second", unit="degrees", least=1, most=3600)
+    speed: float = setting(
+        360.0, "number", "The most that the gaze turns in a second", unit="degrees", least=1, most=3600
+    )
     smoothing: float = setting(0.15, "number", "Seconds over which the target's jolts are spread", least=0, most=2)
     nods: str = setting(
         "auto",
@@ -68,7 +70,12 @@ class LookSettings(Checked):
 class StabiliseSettings(Checked):
     action: str = setting("", "text", "The clip in which to hold the head")
     box: float = setting(
-        0.0, "number", "How far each way the head may stay behind; 0 is 30% of the neck", unit="length", least=0, most=1e6
+        0.0,
+        "number",
+        "How far each way the head may stay behind; 0 is 30% of the neck",
+        unit="length",
+        least=0,
+        most=1e6,
     )
     speed: float = setting(
         0.0,

@@ -78,7 +78,9 @@ def _moved(take: Take, posed: Posed) -> Floats:
 def _warnings(short: float, fastest: float, speed: float) -> list[str]:
     found = []
     if short > 0.25:
-        found.append(f"The neck is too straight or short to hold the head there: it falls short by {short:.0%} of the box.")
+        found.append(
+            f"The neck is too straight or short to hold the head there: it falls short by {short:.0%} of the box."
+        )
     if fastest > 1.2 * speed:
         found.append(f"The body outruns the head, which the box then carries at up to {fastest:.3g} a second.")
     return found

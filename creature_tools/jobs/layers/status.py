@@ -16,6 +16,7 @@ from ..study import Study
 from ..turns import showing
 from . import additive, look_at, neck
 from .aiming import fixed_place
+from .results import clear_leftovers
 from .take import full_clips, inputs_of, made, original
 
 
@@ -65,7 +66,9 @@ def show(rig: bpy.types.Object, clip: bpy.types.Action) -> None:
     """Plays `clip` through its layers if it has any, and else as it is."""
     showing.stop()
     base = made(original(clip), neck.TOOL, neck.BASE)
-    if stacked := next((each for each in (base, clip) if each and stack.layer_tracks(rig, each)), None):
+    stacked = next((each for each in (base, clip) if each and stack.layer_tracks(rig, each)), None)
+    clear_leftovers(rig, stacked or clip)
+    if stacked:
         stack.show_again(rig, stacked)
     else:
         stack.show_clip(rig, clip)

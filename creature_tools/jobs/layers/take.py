@@ -71,7 +71,9 @@ class Take:
     def guessed(self, bent: Bent) -> Posed:
         """At once, and without a look at Blender's data. On a rig with constraints it is only near."""
         posing = self._posing(bent)
-        return self._posed(posing, keying.first_guess(self.sampled, self.chain.creature.skeleton, posing), posing.wanted)
+        return self._posed(
+            posing, keying.first_guess(self.sampled, self.chain.creature.skeleton, posing), posing.wanted
+        )
 
     def layer(self, layout: Layout, posed: Posed) -> Floats:
         return layers.difference(layout, self.under, posed.channels, posed.steered)
@@ -108,12 +110,9 @@ def read_take(study: Study, action: bpy.types.Action, bones: tuple[str, ...], po
     return Take(sampled, NeckChain(creature, sampled.clip.pose), _carriers(creature, sampled), under, size)
 
 
-def require_head(study: Study, head: str | None) -> None:
+def require_head(study: Study, head: str | None, or_else: str = ", or choose the bones of its neck (--bones)") -> None:
     if not head:
-        raise CreatureError(
-            f"'{study.rig.name}' has no head that could be found. Set one in the Creature panel, "
-            "or choose the bones of its neck and head (--bones)."
-        )
+        raise CreatureError(f"'{study.rig.name}' has no head that could be found. Set one in its anatomy{or_else}.")
 
 
 def frames_of(*readings: Reading, span: tuple[float, float] | None = None) -> Floats:
@@ -147,7 +146,9 @@ def _in_the_body(creature: Creature, sampled: Sampled, names: tuple[str, ...]) -
     trunk = {parts.of_trunk(bone): bone for bone in creature.trunk}
     for name, bone in zip(names, bones, strict=True):
         if not creature.tree.member[bone] and carriers.part[bone] not in trunk:
-            raise CreatureError(f"'{name}' moves no part of a neck. Choose bones of the neck and head, or their controls.")
+            raise CreatureError(
+                f"'{name}' moves no part of a neck. Choose bones of the neck and head, or their controls."
+            )
     return [bone if creature.tree.member[bone] else trunk[carriers.part[bone]] for bone in bones]
 
 

@@ -19,6 +19,7 @@ from ...scene.clips import belongings, recipes
 from ...scene.clips.keying import Keyed, Posing, key_poses
 from ...scene.mechanisms import outside_targets
 from ..job import Job, Steps, finish, share
+from ..layers import neck
 from ..study import Study, Walk, inputs_digest, is_gait, with_stride
 from .paths import Route, draw_guides, routes_of
 from .report import Clip, Report, TurnSet, measure
@@ -54,6 +55,9 @@ def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
         storage.check_writable(path)
     study = Study(rig, settings.anatomy)
     orders = [_order(study, action, settings) for action in _sources(rig, settings)]
+    names = [order.walk.action.name + route.suffix for order in orders for route in order.routes]
+    if settings.strip_neck:
+        neck.check_room(study, names, settings.replace)
     yield 0.1
 
     made: list[bpy.types.Action] = []
@@ -71,7 +75,8 @@ def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
     study.keep()
     for order, each in zip(orders, baked, strict=True):
         _install(rig, order, each, settings)
-    return Report(rig.name, [each.report for each in baked])
+    stripped = neck.run(rig, neck.Settings(tuple(names), replace=settings.replace)) if settings.strip_neck else None
+    return Report(rig.name, [each.report for each in baked], stripped)
 
 
 def run(rig: bpy.types.Object, settings: Settings) -> Report:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from ...motion.trajectory import GroundPath
 from ...motion.turning.bake import Turned
 from ..study import Walk
 from ..tables import table
+
+if TYPE_CHECKING:
+    from ..layers.results import Report as NeckReport
 
 MOST_SLIDE = 2.0
 _MOST_STRETCH = 3.0
@@ -78,12 +81,14 @@ class TurnSet:
 class Report:
     armature: str
     sets: list[TurnSet]
+    neck: NeckReport | None = None  # with --strip-neck
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self)
 
     def as_text(self) -> str:
-        return "\n\n".join("\n".join(_lines(each)) for each in self.sets)
+        sets = ["\n".join(_lines(each)) for each in self.sets]
+        return "\n\n".join([*sets, self.neck.as_text()] if self.neck else sets)
 
     def summary(self) -> str:
         """One line, for the status bar."""

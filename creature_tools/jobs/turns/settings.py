@@ -45,6 +45,7 @@ class Settings(Checked):
     )
     keep_speed: bool = setting(False, "bool", "Cover a whole stride along each arc, and not π/4 of one")
     in_place: bool = setting(False, "bool", "Leave travel and yaw out of the clips")
+    strip_neck: bool = setting(False, "bool", "Also split each clip into a base and an additive layer of neck yaw")
     reduce: float = setting(
         0.0,
         "number",

@@ -10,7 +10,6 @@ import bpy
 import numpy as np
 
 from ...errors import CreatureError
-from ...motion import rotations as rot
 from ...motion.rotations import Floats
 from ...motion.steering import steer
 from ...motion.trajectory import blend_along

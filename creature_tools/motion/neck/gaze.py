@@ -105,14 +105,14 @@ def _within_limits(raw: Floats, gaze: Gaze, own_pitch: float) -> Floats:
 def _within_speed(wanted: Floats, inside: Bools, body_steps: Floats, steps: Floats, looping: bool) -> Floats:
     """Holding a gaze while the body turns under it costs no speed."""
 
-    def toward(start: Floats, goal: Floats, body: float, most: float) -> Floats:
-        free = np.array([min(max(goal[0] - start[0], min(0, -body)), max(0, -body)), 0])
+    def toward(start: Floats, goal: Floats, body: Floats | float, most: Floats | float) -> Floats:
+        free = np.array([sorted([0, goal[0] - start[0], -body])[1], 0])
         rest = goal - start - free
-        return start + free + rest * min(1, most / max(float(np.hypot(*rest)), rot.TINY))
+        return start + free + rest * np.minimum(1, most / max(float(np.hypot(*rest)), rot.TINY))
 
     angles = wanted.copy()
     for _ in range(1 + looping):  # with nothing to look at, it sets out in time for where the target comes back
-        for frame in np.flatnonzero(~inside[:-1])[::-1]:
+        for frame in np.flatnonzero(~inside[:-1])[::-1].tolist():
             angles[frame] = toward(angles[frame + 1], wanted[frame], -body_steps[frame], steps[frame])
         if looping:
             angles[-1] = angles[0]

@@ -24,7 +24,7 @@ def held_offsets(places: Floats, axes: Floats, times: Floats, box: float, speed:
     """
     steps, spans, back = np.diff(places, axis=0), np.diff(times), np.linalg.inv(axes)
     offsets, moved = np.zeros((len(places), 3)), np.zeros(len(steps))
-    if looping and rot.norm(places[-1] - places[0]) < 0.01 * box:
+    if rot.norm(places[-1] - places[0]) <= 1.5 * rot.norm(steps).max():  # on the spot, with or without a closing key
         offsets[0] = np.clip(back[0] @ (places.min(axis=0) + np.ptp(places, axis=0) / 2 - places[0]), -box, box)
     pace, rested = 0.0, 0.0
     for lap in range(3 if looping else 1):

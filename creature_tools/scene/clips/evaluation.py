@@ -13,7 +13,7 @@ import numpy as np
 from ...motion.rotations import Floats
 from .. import compat
 from ..rigs import armature_of, read_matrices
-from .reading import Address, Layout, rotation_path
+from .reading import Address, Layout
 
 
 class Stage:
@@ -46,7 +46,8 @@ def _evaluated(scene: bpy.types.Scene, shown: bpy.types.Object, frames: Floats) 
     for frame in frames.tolist():
         whole = math.floor(frame + 1e-4)
         scene.frame_set(whole, subframe=max(0.0, frame - whole))
-        yield shown.evaluated_get(scene.view_layers[0].depsgraph)
+        graph: Any = scene.view_layers[0].depsgraph
+        yield shown.evaluated_get(graph)
 
 
 @contextlib.contextmanager
@@ -93,11 +94,7 @@ def staged(rig: bpy.types.Object, unkeyed: Floats) -> Iterator[Stage]:
             1,
             "HOLD",
         )
-        layout = Layout.of_bones(copy)
-        for number in np.flatnonzero((layout.current() != unkeyed).any(axis=1)):
-            bone, row = layout.owners[number], unkeyed[number]
-            rotation = getattr(bone, rotation_path(bone.rotation_mode))
-            bone.location, rotation[:], bone.scale = row[:3], row[3 : 3 + len(rotation)], row[7:]
+        Layout.of_bones(copy).take(unkeyed)
         _bring_targets(rig, copy, made)
         yield Stage(scene, copy)
 

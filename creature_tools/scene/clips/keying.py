@@ -48,7 +48,7 @@ def key_poses(
     reading, frames = source.reading, posing.frames
     extras = other_curves(reading, frames)
     channels, poses = yield from settle(source, skeleton, posing, extras)
-    keyed = _keyed_bones(source, skeleton)
+    keyed = bones_to_key(source, skeleton)
     sheet, result = _sheet(source, skeleton, replace(posing, channels=channels), _table(source, channels), keyed)
     digests = write_actions(reading.rig, sheet + extras, frames, made)
     actions = made[-len(digests) :]
@@ -75,7 +75,7 @@ def first_guess(source: Sampled, skeleton: Skeleton, posing: Posing) -> Channels
 def settle(
     source: Sampled, skeleton: Skeleton, posing: Posing, extras: Sheet
 ) -> Generator[float, None, tuple[Channels, Floats | None]]:
-    """The channels that give the wanted poses beside the `extras`, and on a live rig the poses that they really give."""
+    """The channels that give the wanted poses beside the `extras`, and what they really give on a live rig."""
     reading, channels = source.reading, first_guess(source, skeleton, posing)
     if not source.live:
         yield 0.5
@@ -84,7 +84,7 @@ def settle(
     with staged(reading.rig, reading.unkeyed) as stage:
         # While a mechanism settles, only what differs from the pose underneath needs curves.
         needed = np.abs(_table(source, channels) - reading.unkeyed).max(axis=(0, 1, 3)) > 1e-7
-        needed &= _keyed_bones(source, skeleton)
+        needed &= bones_to_key(source, skeleton)
         needed[posing.steered] = True
         number = 0
         while True:
@@ -110,7 +110,8 @@ def settle(
                 return was, poses
 
 
-def _keyed_bones(source: Sampled, skeleton: Skeleton) -> Bools:
+def bones_to_key(source: Sampled, skeleton: Skeleton) -> Bools:
+    """Those that a new clip keys, so as to look the same whatever played before."""
     keyed = source.mechanism.control | ~source.mechanism.driven.any()
     return keyed | [name in source.reading.keyed_bones for name in skeleton.names]
 

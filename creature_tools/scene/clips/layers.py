@@ -120,7 +120,7 @@ def write_layers(
     base: bpy.types.Action | None,
     frame: float | None = None,
 ) -> list[bpy.types.Action]:
-    """Adds a layer to `made` for each clip of `sheet`: over `base`, over its pose on one `frame`, or over the rest pose."""
+    """Adds a layer to `made` for each clip of `sheet`: over `base`, its pose on one `frame`, or the rest pose."""
     count = len(write_actions(rig, sheet, frames, made, noise=0))
     reference: Reference = "rest" if base is None else "clip" if frame is None else "frame"
     for layer in made[-count:]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any
 
 import bpy
@@ -25,7 +26,7 @@ def _marks(clip: bpy.types.Action) -> list[tuple[Any, bool]]:
 def ranges_of(clip: bpy.types.Action) -> list[Range]:
     """A first range may lack its start, and a last one its end: they reach the clip's own."""
     marks = sorted((marker.frame, starts) for marker, starts in _marks(clip))
-    for (frame, starts), (later, again) in zip(marks, marks[1:]):
+    for (frame, starts), (later, again) in pairwise(marks):
         if starts == again:
             twice, lacking = (OFF, ON) if starts else (ON, OFF)
             raise CreatureError(

@@ -12,7 +12,7 @@ from ...motion import thinning
 from ...motion.rotations import Bools, Floats
 from .. import compat
 from ..keys import add_curve, read_keys, write_keys
-from .reading import SLOTS, Address, Layout, digest
+from .reading import SLOTS, Address, Layout, Reading, digest
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,9 @@ def cell_sheet(layout: Layout, table: Floats, chosen: Bools) -> Sheet:
     return Sheet(list(cells), [names[cell // SLOTS] for cell in cells.values()], values)
 
 
-def write_actions(owner: Any, sheet: Sheet, frames: Floats, made: list[bpy.types.Action], noise: float = 2e-6) -> list[str]:
+def write_actions(
+    owner: Any, sheet: Sheet, frames: Floats, made: list[bpy.types.Action], noise: float = 2e-6
+) -> list[str]:
     """Adds an action for each clip to `made`, at once, so that a caller can clean up. Returns their digests.
 
     A curve that changes by no more than `noise` is written as still.
@@ -113,6 +115,15 @@ def rewrite(action: bpy.types.Action, owner: Any, sheet: Sheet, frames: Floats) 
             curve.modifiers.remove(modifier)
         write_keys(curve, np.stack([frames, values], axis=-1))
     action.update_tag()
+
+
+def key_the_rest(action: bpy.types.Action, reading: Reading, bones: Bools, frames: Floats) -> None:
+    """Holds each channel of these `bones` that `action` has no curve for where the clip that was read leaves it."""
+    layout, cells = reading.layout, np.repeat(bones, SLOTS)
+    taken = ((curve.data_path, curve.array_index) for curve in compat.curves(action, reading.rig))
+    cells[[layout.cells[address] for address in taken if address in layout.cells]] = False
+    table = np.broadcast_to(reading.unkeyed, (2, 1, *reading.unkeyed.shape))
+    rewrite(action, reading.rig, cell_sheet(layout, table, cells), frames[[0, -1]])
 
 
 def action_digest(action: bpy.types.Action, owner: Any) -> str:

@@ -1,0 +1,24 @@
+import pytest
+
+from creature_tools.scene import files, lookup
+from creature_tools.scene.sample import add_sample
+from support.playing import hide_meshes
+
+
+@pytest.fixture
+def sample(fresh_file):
+    rig = add_sample()
+    hide_meshes()
+    return rig
+
+
+@pytest.fixture
+def real(assets):
+    """Opens one of the real creatures."""
+
+    def opened(name):
+        files.open_file(next(assets.glob(f"*/{name}.*")))
+        hide_meshes()
+        return lookup.find_rig()
+
+    return opened
