@@ -1,3 +1,4 @@
+import bpy  # noqa: F401 (the wheel has addon_utils only after this)
 import pytest
 
 from creature_tools.scene import files, lookup
