@@ -10,7 +10,7 @@ import bpy
 from ..creature_tools.errors import CreatureError
 
 PICKED = "creature_picked"  # a pointer on the armature
-LOOKER = "creature_looker"  # on a look-at's target: the armature, so that its panels stay while that is dragged
+LOOKER = "creature_looker"  # on a look-at's target: the armature's name, so that its panels stay during a drag
 _GAITS = (("walk", "walking", "walkcycle"), ("trot", "run", "running", "gallop", "crawl", "move"))
 
 
@@ -18,7 +18,8 @@ def active_rig(context: Any) -> bpy.types.Object | None:
     """The active armature, or the one that the active object is skinned to or hangs from. Cheap enough to draw."""
     each = context.view_layer.objects.active
     while each and each.type != "ARMATURE":
-        if isinstance(looker := each.get(LOOKER), bpy.types.Object) and looker.name in context.view_layer.objects:
+        looker = context.view_layer.objects.get(str(each.get(LOOKER, "")))
+        if looker and looker.type == "ARMATURE":
             return looker
         skins = (modifier.object for modifier in each.modifiers if modifier.type == "ARMATURE" and modifier.object)
         each = next(skins, each.parent)

@@ -67,7 +67,7 @@ def _look(rig: bpy.types.Object, settings: Any) -> Steps[Any]:
     if target := look_at.find_target(rig, settings):
         LOOK.store(rig, {"target": target.name})
         if not target.library:
-            target[LOOKER] = rig
+            target[LOOKER] = rig.name
     return report
 
 

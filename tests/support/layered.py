@@ -22,7 +22,9 @@ def as_it_is(rig, frames):
     for frame in frames:
         if frame is not None:
             bpy.context.scene.frame_set(math.floor(frame), subframe=frame % 1)
-        poses.append(np.array(rig.matrix_world) @ np.array([bone.matrix for bone in rig.pose.bones]))
+        matrices = np.empty((len(rig.pose.bones), 4, 4), np.float32)
+        rig.pose.bones.foreach_get("matrix", matrices.ravel())
+        poses.append(np.array(rig.matrix_world) @ matrices.swapaxes(1, 2))
     bones = rig.pose.bones
     return Played(dict(zip(bones.keys(), np.swapaxes(poses, 0, 1))), {bone.name: bone.bone.length for bone in bones})
 

@@ -25,7 +25,7 @@ from .settings import LookSettings as Settings
 from .take import POSE_FRAMES, Take, degrees, full_clip, inputs_of, is_base, made, original, read_take, scale_of
 
 TOOL, LOOK = "look-at", "_look"
-TARGET = "creature_look_target"  # on the armature: the empty that was made for it
+TARGET = "creature_look_target"  # on the armature: the name of the empty that was made for it
 
 
 def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
@@ -71,9 +71,8 @@ def find_target(rig: bpy.types.Object, settings: Settings) -> bpy.types.Object |
     """None if an empty has yet to be made."""
     if settings.at and (settings.target or len(settings.at) != 3):
         raise CreatureError("Name a target (--target), or give a place for one as three numbers (--at).")
-    if not settings.target:
-        own = rig.get(TARGET)
-        return own if isinstance(own, bpy.types.Object) and own.users_scene else None
+    if settings.target in ("", own := str(rig.get(TARGET, ""))):
+        return bpy.data.objects.get(own)
     target, names = bpy.data.objects.get(settings.target), bpy.data.objects.keys()
     if target is None:
         hint = storage.suggestion(settings.target, names)
@@ -134,7 +133,8 @@ def _ahead(take: Take) -> Floats:
 
 def _put_target(rig: bpy.types.Object, target: Any, place: Floats, take: Take) -> None:
     if target is None:
-        target = rig[TARGET] = bpy.data.objects.new(f"{rig.name}_look_target", None)
+        target = bpy.data.objects.new(f"{rig.name}_look_target", None)
+        rig[TARGET] = target.name
         target.empty_display_type, target.show_in_front = "SPHERE", True
         target.empty_display_size = 0.04 * take.size * scale_of(take.sampled.world)
         homes = [each for each in rig.users_collection if not each.library and not each.override_library]

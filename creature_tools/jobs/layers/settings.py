@@ -48,7 +48,7 @@ class LookSettings(Checked):
     speed: float = setting(
         360.0, "number", "The most that the gaze turns in a second", unit="degrees", least=1, most=3600
     )
-    smoothing: float = setting(0.15, "number", "Seconds over which the target's jolts are spread", least=0, most=2)
+    smoothing: float = setting(0.15, "number", "Seconds to each side over which jolts are spread", least=0, most=2)
     nods: str = setting(
         "auto",
         "choice",

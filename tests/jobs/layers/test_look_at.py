@@ -148,7 +148,7 @@ def test_in_a_marked_range_the_animators_own_yaw_comes_back():
     for name in ("Bite", "Bite_base", "Bite_look"):
         assert {("look_off", 10), ("look_on", 16)} <= {(m.name, m.frame) for m in bpy.data.actions[name].pose_markers}
     assert "snap" in bpy.data.actions["Bite_base"].pose_markers
-    assert max(apart(look(rig, "Bite")[1], played)) < 0.01
+    assert max(apart(look(rig, "Bite", blend=8)[1], played)) < 0.01
 
 
 def test_each_look_pose_turns_the_head_by_its_angles_and_a_new_grid_replaces_the_old(sample):

@@ -50,8 +50,8 @@ def check_stripped(rig, name):
     ("creature", "clip"),
     [
         ("fox", "Survey"),
-        ("horse", "Head_But"),
-        ("kaiju", "Tail Attack"),
+        ("horse", "Death"),
+        ("kaiju", "Hit"),
         ("bird", "Walk_L180"),
         ("snake", "Dance"),
         ("Knight", "2H_Melee_Attack_Slice"),
@@ -120,7 +120,7 @@ def test_a_head_that_goes_through_straight_down_does_not_spin():
 def test_flipped_quaternion_signs_give_smooth_curves():
     rig = add_neck_rig()
     for curve in compat.all_curves(add_acting(rig, "Look", glancing)):
-        for key in curve.keyframe_points[::2] if "quaternion" in curve.data_path else ():
+        for key in list(curve.keyframe_points)[::2] if "quaternion" in curve.data_path else ():
             key.co.y *= -1
     strip(rig, "Look")
     check_stripped(rig, "Look")
