@@ -5,10 +5,10 @@ Modules here and in `panels` import whatever needs numpy inside their functions,
 
 import bpy
 
-from . import anatomy, assemble, clips, presets, sample, tools, turns, watching
+from . import anatomy, assemble, clips, live_look, neck, presets, sample, tools, turns, watching
 
 # Each has CLASSES. A new tool adds its module here.
-MODULES = (presets, sample, anatomy, clips, turns, assemble)
+MODULES = (presets, sample, anatomy, clips, turns, neck, assemble)
 
 
 def register() -> None:
@@ -17,11 +17,13 @@ def register() -> None:
         for each in module.CLASSES:
             bpy.utils.register_class(each)
     watching.register()
+    live_look.register()
     assemble.register()
 
 
 def unregister() -> None:
     assemble.unregister()
+    live_look.unregister()
     watching.unregister()
     for module in reversed(MODULES):
         for each in reversed(module.CLASSES):

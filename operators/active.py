@@ -10,6 +10,7 @@ import bpy
 from ..creature_tools.errors import CreatureError
 
 PICKED = "creature_picked"  # a pointer on the armature
+LOOKER = "creature_looker"  # on a look-at's target: the armature's name, so that its panels stay during a drag
 _GAITS = (("walk", "walking", "walkcycle"), ("trot", "run", "running", "gallop", "crawl", "move"))
 
 
@@ -17,6 +18,9 @@ def active_rig(context: Any) -> bpy.types.Object | None:
     """The active armature, or the one that the active object is skinned to or hangs from. Cheap enough to draw."""
     each = context.view_layer.objects.active
     while each and each.type != "ARMATURE":
+        looker = context.view_layer.objects.get(str(each.get(LOOKER, "")))
+        if looker and looker.type == "ARMATURE":
+            return looker
         skins = (modifier.object for modifier in each.modifiers if modifier.type == "ARMATURE" and modifier.object)
         each = next(skins, each.parent)
     return each
@@ -36,9 +40,9 @@ def rig_in_hand(context: Any, name: str = "") -> bpy.types.Object:
 
 def source_clips(rig: bpy.types.Object) -> list[bpy.types.Action]:
     """The clips of `rig`, less what was baked from them."""
-    from ..creature_tools.jobs.turns.status import LAYER
     from ..creature_tools.scene import lookup
     from ..creature_tools.scene.clips import recipes
+    from ..creature_tools.scene.clips.layers import LAYER
 
     return [clip for clip in lookup.clips_of(rig) if not recipes.recipe_of(clip) and LAYER not in clip]
 

@@ -8,7 +8,8 @@ from ..errors import CreatureError
 from ..storage import listed, suggestion
 from .job import FileJob, Job
 
-NAMES = ("inspect", "turns")
+NAMES = ("inspect", "turns", "neck", "look-at", "stabilise", "additive", "merge")
+_FOLDERS = dict.fromkeys(("neck", "look-at", "stabilise", "additive", "merge"), ".layers")
 # Modules of the package `wardrobe`, each with a FileJob.
 WARDROBE_NAMES = ("solve", "assemble", "generate", "items", "wardrobe", "lint", "sheet")
 
@@ -20,7 +21,7 @@ def find_file_job(name: str) -> FileJob:
 def find_job(name: str) -> Job:
     if name not in NAMES:
         raise CreatureError(f"There is no tool '{name}'.{suggestion(name, NAMES)} Tools: {listed(NAMES)}.")
-    return importlib.import_module(f".{name.replace('-', '_')}", __package__).JOB
+    return importlib.import_module(f"{_FOLDERS.get(name, '')}.{name.replace('-', '_')}", __package__).JOB
 
 
 def all_jobs() -> list[Job]:

@@ -16,7 +16,6 @@ from .paths import reshaped_guide
 from .report import Clip
 from .settings import Settings
 
-LAYER = "creature_layer"  # marks an action that means nothing without the clip under it
 _TOOL = "turns"
 
 

@@ -54,6 +54,13 @@ class Layout:
         ]
         return np.array(rows)
 
+    def take(self, row: Floats) -> None:
+        """Poses the owners: the way back from `current`."""
+        for number in np.flatnonzero((self.current() != row).any(axis=1)):
+            owner, own = self.owners[number], row[number]
+            rotation = getattr(owner, rotation_path(owner.rotation_mode))
+            owner.location, rotation[:], owner.scale = own[:3], own[3 : 3 + len(rotation)], own[7:]
+
     def at_rest(self) -> Floats:
         return np.array([(0, 0, 0, *_ROTATION_AT_REST.get(mode, (0,) * 4), 1, 1, 1) for mode in self.modes], float)
 
@@ -156,9 +163,14 @@ class Reading:
                 break
         return table
 
-    def table(self, frames: Floats) -> Floats:
-        """(frames, bones, SLOTS)"""
-        return self._filled(self.layout, self.unkeyed, frames)
+    def table(self, frames: Floats, under: Floats | None = None) -> Floats:
+        """(frames, bones, SLOTS), with the row `under`, or else `unkeyed`, where there are no keys."""
+        return self._filled(self.layout, self.unkeyed if under is None else under, frames)
+
+    def world(self, frames: Floats) -> Floats:
+        """(frames, 4, 4): from armature space to the world."""
+        placed = np.array(self.rig.matrix_world) @ rot.inverse(np.array(self.rig.matrix_basis))
+        return placed @ self.object_basis(frames)
 
     def object_basis(self, frames: Floats) -> Floats:
         """(frames, 4, 4): the object's own transform, which some clips key."""

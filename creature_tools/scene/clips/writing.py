@@ -12,7 +12,7 @@ from ...motion import thinning
 from ...motion.rotations import Bools, Floats
 from .. import compat
 from ..keys import add_curve, read_keys, write_keys
-from .reading import SLOTS, Address, Layout, digest
+from .reading import SLOTS, Address, Layout, Reading, digest
 
 
 @dataclass(frozen=True)
@@ -46,18 +46,29 @@ def _bends(values: Floats) -> Bools:
 
 def bone_sheet(layout: Layout, table: Floats, bones: Bools) -> Sheet:
     """The curves of some `bones` from a table (frames, clips, bones, SLOTS)."""
+    return cell_sheet(layout, table, np.repeat(bones, SLOTS))
+
+
+def cell_sheet(layout: Layout, table: Floats, chosen: Bools) -> Sheet:
+    """Likewise for the `chosen` (bones, SLOTS) alone."""
+    wanted = chosen.ravel().tolist()
     names = [bone.name for bone in layout.owners]
-    cells = {address: cell for address, cell in layout.cells.items() if bones[cell // SLOTS]}
+    cells = {address: cell for address, cell in layout.cells.items() if wanted[cell]}
     values = table.reshape(*table.shape[:2], -1)[..., list(cells.values())].transpose(1, 2, 0)
     return Sheet(list(cells), [names[cell // SLOTS] for cell in cells.values()], values)
 
 
-def write_actions(owner: Any, sheet: Sheet, frames: Floats, made: list[bpy.types.Action]) -> list[str]:
-    """Adds an action for each clip to `made`, at once, so that a caller can clean up. Returns their digests."""
+def write_actions(
+    owner: Any, sheet: Sheet, frames: Floats, made: list[bpy.types.Action], noise: float = 2e-6
+) -> list[str]:
+    """Adds an action for each clip to `made`, at once, so that a caller can clean up. Returns their digests.
+
+    A curve that changes by no more than `noise` is written as still.
+    """
     values = sheet.values
     keys = np.empty((*values.shape, 2), np.float32)
     keys[..., 0], keys[..., 1] = frames, values
-    scale = 2e-6 * (1 + np.abs(values[0, :, 0]))
+    scale = noise * (1 + np.abs(values[0, :, 0]))
     still = (np.ptp(values, axis=(0, 2)) <= scale).tolist()
     shared = (np.ptp(values, axis=0).max(axis=-1) <= scale) | still
     keys[:, shared] = keys[:1, shared]
@@ -91,6 +102,28 @@ def write_actions(owner: Any, sheet: Sheet, frames: Floats, made: list[bpy.types
         order = {curve.as_pointer(): place for place, curve in enumerate(holder.fcurves)}
         places = [order[curve.as_pointer()] for curve in curves]
     return digests
+
+
+def rewrite(action: bpy.types.Action, owner: Any, sheet: Sheet, frames: Floats) -> None:
+    """Puts the curves of a sheet of one clip into an action that exists, in place of any at their addresses."""
+    holder = compat.curves_home(action, owner)
+    for address, group, values in zip(sheet.addresses, sheet.groups, sheet.values[0], strict=True):
+        curve = holder.fcurves.find(address[0], index=address[1]) or add_curve(holder, *address, group)
+        curve.keyframe_points.clear()
+        curve.mute = False
+        for modifier in [each for each in curve.modifiers if each.type != "CYCLES"]:  # their effect is in the values
+            curve.modifiers.remove(modifier)
+        write_keys(curve, np.stack([frames, values], axis=-1))
+    action.update_tag()
+
+
+def key_the_rest(action: bpy.types.Action, reading: Reading, bones: Bools, frames: Floats) -> None:
+    """Holds each channel of these `bones` that `action` has no curve for where the clip that was read leaves it."""
+    layout, cells = reading.layout, np.repeat(bones, SLOTS)
+    taken = ((curve.data_path, curve.array_index) for curve in compat.curves(action, reading.rig))
+    cells[[layout.cells[address] for address in taken if address in layout.cells]] = False
+    table = np.broadcast_to(reading.unkeyed, (2, 1, *reading.unkeyed.shape))
+    rewrite(action, reading.rig, cell_sheet(layout, table, cells), frames[[0, -1]])
 
 
 def action_digest(action: bpy.types.Action, owner: Any) -> str:

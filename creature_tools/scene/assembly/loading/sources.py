@@ -15,7 +15,7 @@ from ....storage import listed, suggestion
 from ....wardrobe.contents import Contents
 from ....wardrobe.format.paths import folded, stamp
 from ...preview import meshes
-from . import shelf, sharing
+from . import sharing, shelf
 from .importing import KINDS, Imported, bring_in, files_behind, scratch_scene
 
 CLIP_OF = "creature_clip_of"
