@@ -1,0 +1,106 @@
+"""Works out the rig that is asked for, from the one that is there, and changes nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ... import storage
+from ...errors import CreatureError
+from ...motion import rotations as rot
+from ...motion.anatomy.description import Anatomy
+from ...motion.rigging import choosing
+from ...motion.rigging.blueprint import Blueprint, Subject
+from ...motion.rigging.description import Description, Limb, corrective_from
+from ...motion.rigging.planning import plan_rig
+from ...scene.rigging import building, wiring
+from ...scene.rigging.record import our_bones, read_record
+from ..study import Study
+from .settings import Settings
+
+Change = Callable[[Description], Description]
+
+
+@dataclass(frozen=True)
+class Order:
+    description: Description
+    plan: Blueprint
+    study: Study
+    warnings: list[str]
+
+    def as_json(self) -> dict[str, Any]:
+        """The description, with every bone that was added and all that moves it."""
+        return self.description.as_json(self.plan.controls, self.plan.body) | {"bones": self.plan.as_json()}
+
+
+def order_rig(rig: bpy.types.Object, settings: Settings, change: Change | None = None) -> Order:
+    study, record, warnings = Study(rig, settings.anatomy), read_record(rig), []
+    in_part = settings.bones or settings.twist or settings.half_angle or change
+    description = record.description if record else Description()
+    if settings.description:
+        description = Description.from_json(storage.read_json(settings.description), f"'{settings.description}'")
+    elif not in_part:
+        description = replace(description, body=description.body or not record or bool(settings.anatomy))
+    description = change(description) if change else description
+    anatomy = _anatomy(study, description.body)
+    subject = _subject(study, anatomy)
+
+    selected = choosing.selected_limbs(subject, choosing.spelled_out(subject, settings.bones), anatomy)
+    limbs = _without(list(description.limbs), selected) + selected
+    if not settings.description and anatomy and description.body:
+        limbs = [limb for limb in limbs if limb.by_hand]
+        limbs = _usable(subject, _without(choosing.limbs_of(subject, anatomy), limbs), warnings) + limbs
+        if not limbs and not record:
+            raise CreatureError(" ".join([f"'{rig.name}' has no chain that can be rigged.", *warnings]))
+    added = [
+        corrective_from({"kind": kind, "bone": bone}, f"The joint for '{bone}'")
+        for kind in ("twist", "half_angle")
+        for bone in getattr(settings, kind)
+    ]
+    correctives = tuple({each.name: each for each in (*description.correctives, *added)}.values())
+    soft = max(settings.soft, 0.1) if settings.soft else description.soft
+    description = replace(description, soft=soft, limbs=choosing.named_apart(limbs), correctives=correctives)
+    try:
+        plan = plan_rig(subject, description, anatomy)
+    except CreatureError as error:
+        raise CreatureError(f"'{settings.description}': {error}" if settings.description else error) from None
+    wiring.check_shape_keys(rig, plan)
+    building.check_nothing_hangs(rig, set(subject.ours) - plan.bones.keys())
+    return Order(description, plan, study, warnings)
+
+
+def _anatomy(study: Study, is_needed: bool) -> Anatomy | None:
+    try:
+        return study.anatomy()
+    except CreatureError:
+        if is_needed:
+            raise
+        return None  # a tentacle or a crane can be rigged without being a creature
+
+
+def _subject(study: Study, anatomy: Anatomy | None) -> Subject:
+    up, facing, ground = (anatomy.up, anatomy.facing, anatomy.ground) if anatomy else (rot.Z, -rot.Y, 0.0)
+    ours, constrained = frozenset(our_bones(study.rig)), frozenset(wiring.constrained_bones(study.rig))
+    return Subject(study.skeleton, ours, constrained, rot.unit(np.array(up)), rot.unit(np.array(facing)), ground)
+
+
+def _without(limbs: list[Limb], others: list[Limb]) -> list[Limb]:
+    """A chain that was picked by hand takes the place of those that it overlaps."""
+    taken = {bone for limb in others for bone in limb.bones + limb.tip[:1]}
+    return [limb for limb in limbs if taken.isdisjoint(limb.bones + limb.tip[:1])]
+
+
+def _usable(subject: Subject, limbs: list[Limb], warnings: list[str]) -> list[Limb]:
+    usable = []
+    for limb in limbs:
+        try:
+            choosing.check_limb(subject, limb)
+            usable.append(limb)
+        except CreatureError as error:
+            if limb.part == "leg" or len(limb.bones) > 1:  # a neck of one bone is nothing to warn of
+                warnings.append(f"{limb.name} is left as it was: {error}")
+    return usable

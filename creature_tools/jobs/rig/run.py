@@ -1,0 +1,149 @@
+"""Checks all that is asked, then builds, converts, bakes and removes, in that order."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+
+import bpy
+
+from ... import storage
+from ...errors import CreatureError
+from ...motion.rigging.blueprint import CORRECTIVES
+from ...scene import annotations, lookup
+from ...scene.clips import belongings, recipes
+from ...scene.clips.reading import Reading
+from ...scene.rigging import building, transfer
+from ...scene.rigging.editing import require_own_bones
+from ...scene.rigging.record import RECORD, Record, our_bones, working_record
+from ...scene.rigs import read_skeleton
+from ..job import Job, Steps, finish
+from .order import Change, Order, order_rig
+from .report import Clip, Report
+from .settings import Settings
+
+TOOL, CONVERTED, BAKED = "rig", "_ik", "_baked"
+
+
+@dataclass(frozen=True)
+class _Transfer:
+    source: bpy.types.Action
+    suffix: str
+    old: list[bpy.types.Action]
+
+
+def steps(rig: bpy.types.Object, settings: Settings, change: Change | None = None) -> Steps[Report]:
+    """`change` edits the rig's description before it is built."""
+    lookup.require_editable(rig)
+    is_rigged = RECORD in rig or bool(our_bones(rig))
+    if not is_rigged and (settings.remove or (settings.bake and not settings.convert)):
+        raise CreatureError(f"'{rig.name}' has no rig to {'remove' if settings.remove else 'bake'}. Build one first.")
+    builds = bool(not is_rigged or settings.changes_rig or change or not (settings.action or settings.remove))
+    if builds or settings.remove:
+        require_own_bones(rig)
+    if settings.save_description:
+        storage.check_writable(settings.save_description)
+    order = order_rig(rig, settings, change) if builds or settings.save_description else None
+    if settings.remove:
+        kept = CORRECTIVES if settings.bake else None
+        building.check_nothing_hangs(rig, {name for name, group in our_bones(rig).items() if group != kept})
+    transfers = _transfers(rig, settings, len(order.plan.bones) if order else 0)
+    yield 0.1
+
+    if order and settings.save_description:
+        storage.write_text(settings.save_description, json.dumps(order.as_json(), indent=2, ensure_ascii=False) + "\n")
+    if order and builds:
+        _build(rig, order)
+    clips = []
+    if transfers:
+        work = _transfer(rig, transfers, settings)
+        clips = finish(work) if builds else (yield from work)  # once built, there is no stopping with nothing changed
+    warnings = list(order.warnings) if order and builds else []
+    warnings += [
+        f"'{clip.action}' is up to {clip.error:.1f}% off: its bones may be scaled unevenly."
+        for clip in clips
+        if clip.error > 1
+    ]
+    if not settings.remove:
+        return Report(rig.name, working_record(rig), builds, clips, warnings)
+    if stranded := [clip.name for clip in clips_on_controls(rig) if not settings.bake]:
+        warnings.append(f"To play {storage.listed(stranded)}, build the rig again.")
+    building.remove(rig, keep_correctives=bool(settings.bake))
+    return Report(rig.name, None, False, clips, warnings)
+
+
+def run(rig: bpy.types.Object, settings: Settings | None = None) -> Report:
+    return finish(steps(rig, settings or Settings()))
+
+
+def clips_on_controls(rig: bpy.types.Object) -> list[bpy.types.Action]:
+    """The clips that need the rig in order to play."""
+    ours = our_bones(rig)
+    clips = (clip for clip in lookup.clips_of(rig) if getattr(recipes.recipe_of(clip), "suffix", "") != BAKED)
+    return [clip for clip in clips if not Reading(rig, clip).keyed_bones.isdisjoint(ours)]
+
+
+def _build(rig: bpy.types.Object, order: Order) -> None:
+    if order.description.body:
+        order.study.keep()
+    building.build(rig, order.description, order.plan, ik=0.0 if lookup.clips_of(rig) else 1.0)
+
+
+def _transfers(rig: bpy.types.Object, settings: Settings, more_bones: int) -> list[_Transfer]:
+    found = []
+    for names, suffix in ((settings.convert, CONVERTED), (settings.bake, BAKED)):
+        for source in dict.fromkeys(lookup.find_action(rig, name) for name in names):
+            transfer.frames_of(Reading(rig, source), len(rig.pose.bones) + more_bones)
+            found.append(_Transfer(source, suffix, recipes.in_the_way(rig, source, TOOL, suffix, settings.replace)))
+    for each in found:
+        if any(each.source in other.old for other in found):
+            raise CreatureError(f"'{each.source.name}' would be replaced as it is read. Do one at a time.")
+    return found
+
+
+def _transfer(rig: bpy.types.Object, transfers: list[_Transfer], settings: Settings) -> Steps[list[Clip]]:
+    skeleton, record = read_skeleton(rig), working_record(rig)
+    made: list[bpy.types.Action] = []
+    results = []
+    try:
+        for number, each in enumerate(transfers, 1):
+            reading = Reading(rig, each.source)
+            if each.suffix == CONVERTED:
+                result = transfer.to_controls(reading, skeleton, record, _converted(record, settings), made)
+            else:
+                result = transfer.to_skeleton(reading, skeleton, record, not settings.remove, made)
+            shapes = belongings.copy_shapes(rig, each.source, [result.action], result.frames, looped=False)
+            made += [companion for _, companion in shapes]
+            _copy_notes(each.source, result)
+            results.append((result, reading.digest))
+            yield 0.1 + 0.9 * number / len(transfers)
+        made = []
+    finally:
+        if made:
+            bpy.data.batch_remove(made)
+    clips = []
+    for each, (result, inputs) in zip(transfers, results, strict=True):
+        clips.append(Clip(each.source.name + each.suffix, each.source.name, result.error))
+        asked = {"convert_all_limbs": settings.convert_all_limbs}
+        recipe = recipes.Recipe(TOOL, clips[-1].action, each.suffix, asked, inputs, result.digest, {})
+        recipes.install(result.action, each.old, each.source, recipe)
+    return clips
+
+
+def _converted(record: Record, settings: Settings) -> list:
+    """Necks and tails are mostly animated in FK, so they stay there unless asked for."""
+    limbs = [each for each in record.limbs if each[0].part not in ("neck", "tail")]
+    return record.limbs if settings.convert_all_limbs or not limbs else limbs
+
+
+def _copy_notes(source: bpy.types.Action, result: transfer.Transferred) -> None:
+    clip = result.action
+    belongings.copy_notes(source, clip, result.frames)
+    if annotations.NOTES in source:
+        clip[annotations.NOTES] = source[annotations.NOTES]
+    if source.use_frame_range:
+        clip.use_frame_range, clip.frame_range = True, source.frame_range
+        clip.use_cyclic = source.use_cyclic
+
+
+JOB = Job(TOOL, "Build IK controls and helper joints for legs, necks and tails", Settings, steps, changes_scene=True)

@@ -1,0 +1,47 @@
+"""What can be asked of the rig builder."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ...errors import CreatureError
+from ..settings import ANATOMY_HELP, Checked, setting
+
+
+@dataclass(frozen=True)
+class Settings(Checked):
+    bones: tuple[str, ...] = setting(
+        (), "texts", "Rig the chains that these bones make, and not the whole creature. FIRST..LAST names a run"
+    )
+    soft: float = setting(
+        0.0,
+        "number",
+        "The last % of a limb's stretch, which it nears softly; 0 keeps the rig's own, at first 3",
+        unit="percent",
+        least=0,
+        most=30,
+    )
+    twist: tuple[str, ...] = setting((), "texts", "Add a joint that takes half the twist of this bone's child")
+    half_angle: tuple[str, ...] = setting((), "texts", "Add a joint that turns half as far as this bone")
+    convert: tuple[str, ...] = setting((), "texts", "Make <clip>_ik, which is keyed on the controls")
+    convert_all_limbs: bool = setting(False, "bool", "Convert the neck and the tail to IK too, and not only the legs")
+    bake: tuple[str, ...] = setting((), "texts", "Make <clip>_baked, which is keyed on the skeleton alone")
+    remove: bool = setting(False, "bool", "Take the rig out, after any baking")
+    replace: bool = setting(False, "bool", "Replace clips of the same names even if they were edited")
+    anatomy: str = setting("", "file_in", ANATOMY_HELP, choices=(".json",))
+    description: str = setting("", "file_in", "Build the limbs and correctives of this file", choices=(".json",))
+    save_description: str = setting("", "file_out", "Describe the rig in this file, for an engine", choices=(".json",))
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.remove and (self.changes_rig or self.convert):
+            raise CreatureError("A rig cannot be built, or a clip converted, as it is removed. Do one at a time.")
+
+    @property
+    def changes_rig(self) -> bool:
+        return bool(self.bones or self.soft or self.twist or self.half_angle or self.anatomy or self.description)
+
+    @property
+    def action(self) -> tuple[str, ...]:
+        """The clips that are named: an import takes its frame rate from the first."""
+        return self.convert + self.bake

@@ -1,0 +1,84 @@
+"""From a description to the blueprint of a whole rig."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ...errors import CreatureError
+from .. import rotations as rot
+from ..anatomy.description import Anatomy
+from .blueprint import CONTROLS, Blueprint, Subject, frame, level_frame
+from .choosing import check_limb, joints_of
+from .correctives import add_corrective
+from .description import Description, Limb
+from .limbs import add_limb
+
+
+def plan_rig(subject: Subject, description: Description, anatomy: Anatomy | None) -> Blueprint:
+    """`anatomy` is needed if the description has a body."""
+    plan, limbs, owners = Blueprint(subject), description.limbs, {}
+    for limb in limbs:
+        check_limb(subject, limb)
+        for bone in limb.bones + limb.tip[:1]:
+            if owners.setdefault(bone, limb) is not limb:
+                raise CreatureError(f"'{bone}' is in '{owners[bone].name}' and in '{limb.name}'. Keep it in one chain.")
+    if description.body and anatomy:
+        _add_body(plan, anatomy, limbs, set(owners))
+    for limb in limbs:
+        base = plan.body["hips"] if limb.part == "spine" and plan.body else subject.parent(limb.bones[0])
+        add_limb(plan, limb, description.soft / 100, base, _carrier(plan, limb))
+    for corrective in description.correctives:
+        add_corrective(plan, corrective)
+    return plan
+
+
+def _carrier(plan: Blueprint, limb: Limb) -> str:
+    """A foot stays where it is as the body moves. A head, or the tip of a tail, goes along."""
+    above = plan.subject.ancestors(limb.bones[0])
+    if limb.part in ("neck", "tail") and above:
+        return above[0]
+    return plan.body.get("root") or (above[-1] if len(above) > 1 else "")
+
+
+def _add_body(plan: Blueprint, anatomy: Anatomy, limbs: tuple[Limb, ...], in_limbs: set[str]) -> None:
+    subject, spine = plan.subject, anatomy.spine
+    places = np.array([subject.head(name) for name in spine] + [subject.head(leg.bones[0]) for leg in anatomy.legs])
+    across = rot.cross(subject.up, subject.facing)
+    long = float(rot.norm(np.ptp(places, axis=0))) or subject.length(spine[0])
+    legs = [rot.norm(np.diff(joints_of(subject, limb), axis=0)).sum() for limb in limbs if limb.part == "leg"]
+    girth = max(0.8 * np.ptp(places @ across), 0.3 * float(np.mean(legs)) if legs else 0.12 * long)
+
+    middle = subject.on_ground(places.mean(axis=0))
+    tops = [name for name in subject.names if not subject.parent(name)]
+    if len(tops) == 1 and tops[0] not in spine and tops[0] not in in_limbs:
+        root = tops[0]
+    else:  # with the armature's own axes, so that the keys of the bones below it mean what they did
+        root = plan.add("root_control", "", rot.translation(middle), long / 2, CONTROLS, free="lrs")
+    plan.body["root"] = root
+    plan.show(root, "root", level_frame(subject, middle), 0.6 * long + 1.5 * girth, "middle")
+
+    level = level_frame(subject, subject.head(spine[0]))
+    if spine[0] in in_limbs:
+        hips = plan.add("hips_control", subject.parent(spine[0]), level, girth, CONTROLS, free="lr")
+    else:  # the artist's own bone, which their clips key already
+        movable = (name for name in [spine[0], *subject.ancestors(spine[0])] if not _is_connected(subject, name))
+        hips = next((name for name in movable if name != root), spine[0])
+    plan.body["hips"] = hips
+    plan.show(hips, "box", level, girth * np.array([1.1, 0.5, 1.1]), "middle")
+
+    free = [name for name in spine[1:] if name not in in_limbs and name not in subject.constrained]
+    bending = [name for name in free if spine[0] in subject.ancestors(name)]
+    if not bending:
+        return
+    along = subject.head(bending[-1]) - subject.head(spine[0])
+    along = along if rot.norm(along) > 1e-3 * long else subject.facing
+    level = level_frame(subject, subject.head(bending[-1]))
+    chest = plan.body["chest"] = plan.add("chest_control", spine[0], level, girth, CONTROLS, free="r")
+    plan.show(chest, "saddle", frame(level[:3, 3], along, across), 1.3 * girth, "middle", at=bending[-1])
+    for name in bending:
+        plan.add_rotation(name, chest, influence=1 / len(bending))
+        plan.show(name, "ring", frame(subject.head(name), along, across), 0.9 * girth, "fk")
+
+
+def _is_connected(subject: Subject, name: str) -> bool:
+    return bool(subject.skeleton.connected[subject.skeleton.index[name]])

@@ -1,0 +1,78 @@
+"""What an armature remembers of its rig. What was added is marked, so it is found again even if renamed."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+
+from ... import storage
+from ...errors import CreatureError
+from ...motion.rigging.blueprint import IK, Blueprint
+from ...motion.rigging.description import Controls, Description, controls_from
+from ...motion.rigging.matching import Built, controls_of
+
+RECORD = "creature_rigging"  # on the object
+MADE = "creature_made"  # on our bones, bone collections and shapes
+BEFORE = "creature_before"  # on what is the artist's: the settings that we changed
+FOLLOWS = "creature_follows"  # on a control: see `mechanisms.read_mechanism`
+PREFIX = "Creature: "  # of our constraints' names
+
+
+@dataclass(frozen=True)
+class Record:
+    description: Description
+    controls: dict[str, Controls]
+
+    @property
+    def limbs(self) -> list[Built]:
+        return [(limb, self.controls[limb.name]) for limb in self.description.limbs]
+
+
+def read_record(rig: bpy.types.Object) -> Record | None:
+    text, where = rig.get(RECORD), f"The rig of '{rig.name}'"
+    if text is None:
+        return None
+    if not isinstance(text, str):
+        raise CreatureError(f"{where} is damaged. Remove the rig, and build it again.")
+    data = storage.parse_json(text, where)
+    return Record(Description.from_json(data, where), controls_from(data, where))
+
+
+def working_record(rig: bpy.types.Object) -> Record:
+    """The record of a rig that is whole."""
+    record = read_record(rig)
+    if not record:
+        raise CreatureError(f"'{rig.name}' has no rig. Build one first.")
+    for limb, controls in record.limbs:
+        for name in (*limb.bones, *limb.tip, *controls_of(controls), controls.plane):
+            if name not in rig.pose.bones:
+                raise CreatureError(f"The bone '{name}' has been renamed or deleted. Build the rig again.")
+        if IK not in rig.pose.bones[controls.target]:
+            raise CreatureError(f"'{controls.target}' has lost its '{IK}' property. Build the rig again.")
+    return record
+
+
+def store_record(rig: bpy.types.Object, description: Description, plan: Blueprint) -> None:
+    rig[RECORD] = json.dumps(description.as_json(plan.controls))
+
+
+def our_bones(rig: bpy.types.Object) -> dict[str, str]:
+    """Each with its group."""
+    return {bone.name: str(bone[MADE]) for bone in rig.pose.bones if MADE in bone}
+
+
+def our_constraints(bone: bpy.types.PoseBone) -> list[Any]:
+    return [each for each in bone.constraints if each.name.startswith(PREFIX)]
+
+
+def implied_switches(rig: bpy.types.Object, keyed: set[str]) -> dict[str, float]:
+    """The `ik` of each target under a clip that keys these bones, whatever another clip has left it at."""
+    record, found = read_record(rig), {}
+    for limb, controls in record.limbs if record else ():
+        in_fk, in_ik = not keyed.isdisjoint(limb.bones), controls.target in keyed
+        if in_fk != in_ik and controls.target in rig.pose.bones:
+            found[controls.target] = float(in_ik)
+    return found

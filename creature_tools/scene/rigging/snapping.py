@@ -1,0 +1,65 @@
+"""Switches limbs between FK and IK with no change in the pose."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+
+from ...errors import CreatureError
+from ...motion.rigging import matching
+from ...motion.rigging.blueprint import IK, ROLL
+from ...motion.rigging.matching import Built
+from ...motion.rotations import Floats
+from ...motion.skeleton import Channels
+from ..clips.reading import Layout, rotation_path
+from ..rigs import armature_of, read_matrices, read_skeleton
+
+
+def snap(rig: bpy.types.Object, limbs: list[Built], to_ik: bool) -> None:
+    """With auto-keying on, it keys what it has changed."""
+    if armature_of(rig).pose_position == "REST":
+        raise CreatureError(f"'{rig.name}' is shown in its rest position. Switch it to Pose Position first.")
+    skeleton, layout = read_skeleton(rig), Layout.of_bones(rig)
+    order = [rig.pose.bones.find(name) for name in skeleton.names]
+    bones = [name for limb in limbs for name in matching.bones_of(*limb)]
+    controls = [name for _, each in limbs for name in matching.controls_of(each)] if to_ik else []
+    targets: list[Any] = [rig.pose.bones[each.target] for _, each in limbs]
+
+    def evaluated() -> Floats:
+        rig.update_tag()
+        return read_matrices(rig.evaluated_get(bpy.context.evaluated_depsgraph_get()).pose.bones, "matrix")[None, order]
+
+    def play(channels: Channels) -> Floats:
+        table = layout.table(channels, near)[0]
+        for name in bones + controls:
+            bone, row = rig.pose.bones[name], table[skeleton.index[name]]
+            rotation = getattr(bone, rotation_path(bone.rotation_mode))
+            bone.location, rotation[:], bone.scale = row[:3], row[3 : 3 + len(rotation)], row[7:]
+        return evaluated()
+
+    pose, near = evaluated(), layout.current()
+    channels = layout.channels(near[None])
+    matching.match_bones(skeleton, channels, pose, bones)
+    for target in targets:
+        target[IK] = 0.0
+        if to_ik and ROLL in target:
+            target[ROLL] = 0.0
+    if to_ik:
+        matching.match_controls(skeleton, channels, pose, limbs, play)
+        for target in targets:
+            target[IK] = 1.0
+    play(channels)
+    if bpy.context.scene.tool_settings.use_keyframe_insert_auto:
+        _key(rig, bones + controls, targets)
+
+
+def _key(rig: bpy.types.Object, names: list[str], targets: list[Any]) -> None:
+    for name in names:
+        bone = rig.pose.bones[name]
+        for path in ("location", rotation_path(bone.rotation_mode), "scale"):
+            bone.keyframe_insert(path, group=name)
+    for target in targets:
+        for name in (IK, ROLL):
+            if name in target:
+                target.keyframe_insert(f'["{name}"]', group=target.name)
