@@ -5,10 +5,10 @@ Modules here and in `panels` import whatever needs numpy inside their functions,
 
 import bpy
 
-from . import anatomy, clips, presets, sample, tools, turns, watching
+from . import anatomy, clips, presets, rig, sample, tools, turns, watching
 
 # Each has CLASSES. A new tool adds its module here.
-MODULES = (presets, sample, anatomy, clips, turns)
+MODULES = (presets, sample, anatomy, clips, rig, turns)
 
 
 def register() -> None:

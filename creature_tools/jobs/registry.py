@@ -8,7 +8,7 @@ from ..errors import CreatureError
 from ..storage import listed, suggestion
 from .job import Job
 
-NAMES = ("inspect", "turns")
+NAMES = ("inspect", "rig", "turns")
 
 
 def find_job(name: str) -> Job:

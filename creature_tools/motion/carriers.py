@@ -84,7 +84,10 @@ def find_carriers(parts: Parts, pose: Floats) -> Carriers:
             moves[bone].add(each)
     for bone in np.flatnonzero(part < 0).tolist():
         above = part[skeleton.parents[bone]] if skeleton.parents[bone] >= 0 else ROOT
-        part[bone] = _part_of_other(parts, pose, bone, moves[bone], above, bool(on_ground[bone]))
+        if bone in mechanism.follows:
+            part[bone] = _followed_part(parts, part, *mechanism.follows[bone]) if moves[bone] else above
+        else:
+            part[bone] = _part_of_other(parts, pose, bone, moves[bone], above, bool(on_ground[bone]))
     for bone in range(len(part) - 1, -1, -1):  # a connected bone can only go where its parent takes it
         if skeleton.connected[bone] and part[skeleton.parents[bone]] == ROOT:
             part[skeleton.parents[bone]] = part[bone]
@@ -95,6 +98,7 @@ def find_carriers(parts: Parts, pose: Floats) -> Carriers:
         differs |= [(part[list(inputs)] != part[bone]).any() for bone, inputs in enumerate(mechanism.inputs)]
         differs[reachable(mechanism.inputs, list(named))] = True
         differs[_riders(parts, part)] = False
+        differs[list(mechanism.follows)] = [bool(moves[bone]) for bone in mechanism.follows]
     return Carriers(part, np.flatnonzero(differs & mechanism.control))
 
 
@@ -105,6 +109,11 @@ def _named_bones(parts: Parts) -> dict[int, int]:
         named |= {bone: own.bones.start + i for i, bone in enumerate(leg.bones)}
         named |= dict.fromkeys(leg.foot, own.foot) | dict.fromkeys(leg.foot[1:][-1:], own.toe)
     return named
+
+
+def _followed_part(parts: Parts, part: Ints, bone: int, role: str) -> int:
+    own = next((own for own in parts.legs if own.owns(part[bone])), None)
+    return {"end": own.foot, "pole": own.pole}.get(role, part[bone]) if own else max(part[bone], ROOT)
 
 
 def _riders(parts: Parts, part: Ints) -> list[int]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -39,6 +39,7 @@ class Mechanism:
     limited: Bools  # its only constraints are limits
     control: Bools  # its own keys count, and an animator would key it
     locked: Bools  # (bones, 3): axes of location that an animator cannot change
+    follows: dict[int, tuple[int, str]] = field(default_factory=dict)  # what a control says that it goes with
 
 
 @dataclass(frozen=True)

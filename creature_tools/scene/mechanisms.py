@@ -11,6 +11,10 @@ import numpy as np
 from ..motion.skeleton import Mechanism, Skeleton
 from .rigs import bone_path, pose_bones
 
+# Where drivers solve a limb, no constraint tells its target from its pole. So a control may say which `bone` it goes
+# with, and `as` what: that "bone" itself, or its limb's "end" or "pole".
+FOLLOWS = "creature_follows"
+
 _BONE_CHANNEL = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\]\.(?:location|rotation_\w+|scale)$')
 _LIMITS = {"LIMIT_LOCATION", "LIMIT_ROTATION", "LIMIT_SCALE", "LIMIT_DISTANCE", "FLOOR", "MAINTAIN_VOLUME"}
 _AIMS = {"TRACK_TO", "DAMPED_TRACK", "LOCKED_TRACK", "STRETCH_TO"}
@@ -58,7 +62,9 @@ def read_mechanism(
     if driven.any():
         control &= skeleton.deform | [bone.name in keyed or _is_shown(bone) for bone in bones]
         locked = np.array([tuple(bone.lock_location) for bone in bones]) & (skeleton.parents >= 0)[:, None]
-    return Mechanism(tuple(map(tuple, inputs)), driven, in_ik, driven & ~unlimited, control, locked)
+    hints = {number: bone[FOLLOWS] for number, bone in enumerate(bones) if FOLLOWS in bone}
+    follows = {number: (index[hint["bone"]], hint["as"]) for number, hint in hints.items() if hint["bone"] in index}
+    return Mechanism(tuple(map(tuple, inputs)), driven, in_ik, driven & ~unlimited, control, locked, follows)
 
 
 def _is_shown(bone: bpy.types.PoseBone) -> bool:

@@ -33,7 +33,7 @@ class Order:
     warnings: list[str]
 
     def as_json(self) -> dict[str, Any]:
-        """The description, with every bone that was added and all that moves it."""
+        """The description, with every bone that was added."""
         return self.description.as_json(self.plan.controls, self.plan.body) | {"bones": self.plan.as_json()}
 
 

@@ -65,7 +65,7 @@ class Report:
 
 
 def _limb(limb: Limb, controls: Controls) -> dict[str, Any]:
-    shown = ("kind", "target", "pole", "hock", "offsets", "length", "min_reach", "soft_start", "max_stretch")
+    shown = ("kind", "target", "pole", "hock", "base", "offsets", "length", "min_reach", "soft_start", "max_stretch")
     return {"name": limb.name, "bones": list(limb.bones), "tip": next(iter(limb.tip), None)} | {
         name: getattr(controls, name) for name in shown
     }

@@ -10,6 +10,7 @@ import bpy
 from ... import storage
 from ...errors import CreatureError
 from ...motion.rigging.blueprint import CORRECTIVES
+from ...motion.rigging.matching import Built
 from ...scene import annotations, lookup
 from ...scene.clips import belongings, recipes
 from ...scene.clips.reading import Reading
@@ -130,7 +131,7 @@ def _transfer(rig: bpy.types.Object, transfers: list[_Transfer], settings: Setti
     return clips
 
 
-def _converted(record: Record, settings: Settings) -> list:
+def _converted(record: Record, settings: Settings) -> list[Built]:
     """Necks and tails are mostly animated in FK, so they stay there unless asked for."""
     limbs = [each for each in record.limbs if each[0].part not in ("neck", "tail")]
     return record.limbs if settings.convert_all_limbs or not limbs else limbs

@@ -128,6 +128,14 @@ class Blueprint:
         """The bone of ours that the artist's parentless bones hang from, if any."""
         return root if (root := self.body.get("root", "")) in self.bones else ""
 
+    def as_json(self) -> list[dict[str, Any]]:
+        """The added bones at rest in armature space, parents first."""
+        return [
+            {"name": bone.name, "parent": bone.parent or None, "group": bone.group.lower()}
+            | {"length": round(bone.length, 7), "rest": (bone.matrix[:3].round(7) + 0).tolist()}
+            for bone in self.bones.values()
+        ]
+
     def add(self, name: str, parent: str, matrix: Floats, length: float, group: str = MECHANISM, **more: Any) -> str:
         """Returns the name that the bone got."""
         wanted = name = f"MCH-{name}" if group == MECHANISM else name

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -14,7 +15,7 @@ from .. import rotations as rot
 from ..anatomy.description import Anatomy
 from ..rotations import Floats
 from .blueprint import Subject
-from .description import Limb
+from .description import Limb, derived_name
 
 MOST_BONES = 64  # in one chain
 _SIDE = re.compile(r"[._ -]([LR])(?=$|\.\d+$)|^([LR])[._ -]|[._ -]?(?:(L)eft|(R)ight)", re.IGNORECASE)
@@ -63,13 +64,41 @@ def check_limb(subject: Subject, limb: Limb) -> None:
 def limbs_of(subject: Subject, anatomy: Anatomy) -> list[Limb]:
     limbs = [Limb(leg.name, "leg", leg.bones, leg.foot) for leg in anatomy.legs]
     after_spine = anatomy.neck + ((anatomy.head,) if anatomy.head else ())
-    if not limbs:
-        limbs.append(Limb("spine", "spine", *_ended(subject, anatomy.spine)))
-    if anatomy.neck:
+    spine = anatomy.spine
+    if not limbs:  # a snake's bones often hang from its head
+        spine = spine[::-1] if spine[-1] in subject.ancestors(spine[0]) else spine
+        limbs.append(Limb("spine", "spine", *_ended(subject, spine)))
+    if anatomy.neck and anatomy.neck[0] not in subject.ancestors(anatomy.spine[-1]):
         limbs.append(Limb("neck", "neck", anatomy.neck, after_spine[len(anatomy.neck) :]))
     if anatomy.tail:
         limbs.append(Limb("tail", "tail", *_ended(subject, anatomy.tail)))
     return limbs
+
+
+def spelled_out(subject: Subject, names: Sequence[str]) -> list[str]:
+    """With each FIRST..LAST as the bones from the one down to the other."""
+    found = []
+    for name in names:
+        first, dots, last = name.partition("..")
+        if name in subject.skeleton.index or not dots:
+            found.append(name)
+            continue
+        check_bones(subject, [first, last])
+        upward = [last, *subject.ancestors(last)]
+        if first not in upward:
+            raise CreatureError(f"The chain is broken: '{last}' does not hang from '{first}'. Name the top bone first.")
+        found += upward[: upward.index(first) + 1]
+    return found
+
+
+def named_apart(limbs: Sequence[Limb]) -> tuple[Limb, ...]:
+    named: dict[str, Limb] = {}
+    for limb in limbs:
+        name, number = limb.name, 1
+        while name in named:
+            name = derived_name(limb.name, str(number := number + 1))
+        named[name] = replace(limb, name=name)
+    return tuple(named.values())
 
 
 def selected_limbs(subject: Subject, names: Sequence[str], anatomy: Anatomy | None) -> list[Limb]:

@@ -42,6 +42,7 @@ class Controls:
     target: str
     pole: str
     hock: str  # empty but for a helper leg
+    base: str  # moves the first joint, and the limb is solved from there
     offsets: Names  # one for each joint, and one for the end
     plane: str  # the mechanism bone whose Y points at the target, and Z at the pole
     folds: Names  # the mechanism bones that turn about their X
@@ -79,10 +80,11 @@ class Description:
     limbs: tuple[Limb, ...] = ()
     correctives: tuple[Corrective, ...] = ()
 
-    def as_json(self, controls: dict[str, Controls]) -> dict[str, Any]:
+    def as_json(self, controls: dict[str, Controls], body: dict[str, str]) -> dict[str, Any]:
         return {
             "version": VERSION,
             "body": self.body,
+            "controls": body,
             "soft": self.soft,
             "limbs": [asdict(limb) | {"built": asdict(controls[limb.name])} for limb in self.limbs],
             "correctives": [each.as_json() for each in self.correctives],
@@ -91,7 +93,7 @@ class Description:
     @staticmethod
     def from_json(data: dict[str, Any], where: str) -> Description:
         storage.check_version(data, where, VERSION)
-        storage.check_keys(data, ["version", "bones", *(each.name for each in fields(Description))], where)
+        storage.check_keys(data, ["version", "bones", "controls", *(each.name for each in fields(Description))], where)
         entry = _Entry(data, where)
         limbs = tuple(_limb(each) for each in entry.entries("limbs", "limb"))
         correctives = tuple(corrective_from(each.data, each.where) for each in entry.entries("correctives", "corrective"))

@@ -52,7 +52,7 @@ class Folding:
     def table(self) -> tuple[Floats, Floats]:
         """Distances of the target (n,), and how far each bone of `chain` turns against the one above it (n, bones)."""
         span, start, limit = self.span, self.soft_start, self.max_stretch
-        folded = self.chain.distance(np.linspace(0, 1, 72) ** 1.5)
+        folded = self.chain.distance(np.linspace(0, 1, 96) ** 2)
         opened = self.chain.distance(-np.linspace(0, 1, 32))
         softened = start + (limit - start) * 12 * np.linspace(0, 1, 40) ** 2
         distances = np.unique(np.concatenate([folded[folded < span], opened[opened < start], softened]))
@@ -86,13 +86,13 @@ def folding_of(joints: Floats, bulge: Floats, is_leg: bool, soft: float) -> Fold
         helpers = np.array([segments[0] + segments[2], segments[1]])
         if rot.norm(corner := _aside(helpers[0], line)) > 0.002 * length:
             normal = rot.cross(line, rot.unit(corner))
-        return Folding("helper", joints, _chain(helpers, normal, -np.ones(1)), soft)
+        return Folding("helper", joints, chain_of(helpers, normal, -np.ones(1)), soft)
     sides = _sides(bent)
     if sides @ (aside @ knee) > 0:  # folding that way would lengthen it at first
         sides = -np.ones(len(bent))
     if sides[0] > 0:  # the pole belongs on the side of the first joint
         normal, sides = -normal, -sides
-    return Folding("two_bone" if len(segments) == 2 else "equal_angle", joints, _chain(segments, normal, sides), soft)
+    return Folding("two_bone" if len(segments) == 2 else "equal_angle", joints, chain_of(segments, normal, sides), soft)
 
 
 def _aside(points: Floats, line: Floats) -> Floats:
@@ -113,7 +113,7 @@ def _sides(bent: Floats) -> Floats:
     return np.sign(bent[clear[np.abs(np.arange(len(bent))[:, None] - clear).argmin(axis=1)]])
 
 
-def _chain(segments: Floats, normal: Floats, sides: Floats) -> ik.Chain:
+def chain_of(segments: Floats, normal: Floats, sides: Floats) -> ik.Chain:
     """An equal-angle chain that goes on to its full stretch: in a rig, the soft zone keeps it from snapping."""
     bent = ik.bends(segments, normal) * sides
     clear = bent[bent > _CLEAR_BEND]

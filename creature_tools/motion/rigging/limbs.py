@@ -20,12 +20,12 @@ _CURVE_UNITS = 10000  # to the rest span: Blender takes keys that are nearer tha
 _DETOUR = np.radians(-60)  # the way round the hip that the limb takes when its target is too near to reach
 
 
-def add_limb(plan: Blueprint, limb: Limb, soft: float, base: str, carrier: str) -> None:
-    """The limb hangs from the bone `base`, and its target from `carrier`."""
+def add_limb(plan: Blueprint, limb: Limb, soft: float, carrier: str) -> None:
+    """Its target hangs from the bone `carrier`."""
     subject = plan.subject
     joints = joints_of(subject, limb)
     folding = folding_of(joints, _bulge(subject, limb), limb.part == "leg", soft)
-    _LimbBuilder(plan, limb, folding).build(base, carrier)
+    _LimbBuilder(plan, limb, folding).build(carrier)
 
 
 def _bulge(subject: Subject, limb: Limb) -> Floats:
@@ -46,9 +46,9 @@ class _LimbBuilder:
         self.girth = min(self.length, 3 * float(np.median(rot.norm(self.segments))))
         self.colour = {".L": "left", ".R": "right"}.get(limb.name[-2:], "middle")
 
-    def build(self, base: str, carrier: str) -> None:
+    def build(self, carrier: str) -> None:
         folding = self.folding
-        target = self._target(carrier)
+        base, target = self._base(), self._target(carrier)
         goal, toe = self._foot_roll(target) if self.limb.part == "leg" and self.limb.tip else (target, "")
         place, plane, pole = self._aim(base, goal)
         folds, curves = self._folds(plane, place)
@@ -60,7 +60,7 @@ class _LimbBuilder:
             self.plan.constrain(riders[1], "IK", offsets[2], chain_count=2, use_stretch=False)
         self._hold(offsets, goal, target)
         sides = tuple(np.sign(folding.chain.folding - folding.chain.opening).tolist())
-        names = (target, pole, hock, tuple(offsets), plane, tuple(folds), toe)
+        names = (target, pole, hock, base, tuple(offsets), plane, tuple(folds), toe)
         lengths = (self.length, folding.min_reach, folding.soft_start, folding.max_stretch)
         self.plan.controls[self.limb.name] = Controls(folding.kind, *names, sides, *lengths)
 
@@ -73,6 +73,13 @@ class _LimbBuilder:
     def _about_hinge(self, start: Floats, segment: Floats) -> Floats:
         flat = segment - self.hinge * (segment @ self.hinge)
         return self._along(start, flat if rot.norm(flat) > 1e-4 * self.length else self.line)
+
+    def _base(self) -> str:
+        parent, level = self.subject.parent(self.limb.bones[0]), level_frame(self.subject, self.joints[0])
+        group, follows = CONTROLS if self.limb.part == "spine" else OFFSETS, (parent, "bone") if parent else None
+        base = self.plan.add(self._name("base"), parent, level, self.small, group, free="l", follows=follows)
+        self.plan.show(base, "box", level, (0.13 if group == CONTROLS else 0.06) * self.girth, self.colour)
+        return base
 
     def _target(self, carrier: str) -> str:
         subject, limb, end = self.subject, self.limb, self.joints[-1]

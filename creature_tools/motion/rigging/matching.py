@@ -20,7 +20,7 @@ def bones_of(limb: Limb, controls: Controls) -> list[str]:
 
 
 def controls_of(controls: Controls) -> list[str]:
-    return [controls.target, controls.pole, *filter(None, [controls.hock]), *controls.offsets]
+    return [controls.target, controls.pole, *filter(None, [controls.hock]), controls.base, *controls.offsets]
 
 
 def match_bones(skeleton: Skeleton, channels: Channels, pose: Floats, names: Sequence[str]) -> None:
@@ -60,7 +60,8 @@ def _put(skeleton: Skeleton, channels: Channels, actual: Floats, bones: Floats, 
 
 
 def _target(skeleton: Skeleton, controls: Controls, actual: Floats, moves: Floats, joints: Floats) -> dict[str, Floats]:
-    return {controls.target: moves[:, -1] @ skeleton.rest[skeleton.index[controls.target]]}
+    base = rot.transform(actual[:, skeleton.index[controls.base], :3, :3], heads(joints[:, 0]))
+    return {controls.base: base, controls.target: moves[:, -1] @ skeleton.rest[skeleton.index[controls.target]]}
 
 
 def _pole(skeleton: Skeleton, controls: Controls, actual: Floats, moves: Floats, joints: Floats) -> dict[str, Floats]:

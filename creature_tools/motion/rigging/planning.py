@@ -25,8 +25,10 @@ def plan_rig(subject: Subject, description: Description, anatomy: Anatomy | None
     if description.body and anatomy:
         _add_body(plan, anatomy, limbs, set(owners))
     for limb in limbs:
-        base = plan.body["hips"] if limb.part == "spine" and plan.body else subject.parent(limb.bones[0])
-        add_limb(plan, limb, description.soft / 100, base, _carrier(plan, limb))
+        add_limb(plan, limb, description.soft / 100, _carrier(plan, limb))
+        if plan.body and anatomy and anatomy.spine[0] in limb.bones:
+            controls = plan.controls[limb.name]
+            plan.body["hips"] = controls.base if limb.bones[0] == anatomy.spine[0] else controls.target
     for corrective in description.correctives:
         add_corrective(plan, corrective)
     return plan
@@ -58,13 +60,10 @@ def _add_body(plan: Blueprint, anatomy: Anatomy, limbs: tuple[Limb, ...], in_lim
     plan.show(root, "root", level_frame(subject, middle), 0.6 * long + 1.5 * girth, "middle")
 
     level = level_frame(subject, subject.head(spine[0]))
-    if spine[0] in in_limbs:
-        hips = plan.add("hips_control", subject.parent(spine[0]), level, girth, CONTROLS, free="lr")
-    else:  # the artist's own bone, which their clips key already
+    if spine[0] not in in_limbs:  # the artist's own bone, which their clips key already
         movable = (name for name in [spine[0], *subject.ancestors(spine[0])] if not _is_connected(subject, name))
-        hips = next((name for name in movable if name != root), spine[0])
-    plan.body["hips"] = hips
-    plan.show(hips, "box", level, girth * np.array([1.1, 0.5, 1.1]), "middle")
+        plan.body["hips"] = next((name for name in movable if name != root), spine[0])
+        plan.show(plan.body["hips"], "box", level, girth * np.array([1.1, 0.5, 1.1]), "middle")
 
     free = [name for name in spine[1:] if name not in in_limbs and name not in subject.constrained]
     bending = [name for name in free if spine[0] in subject.ancestors(name)]

@@ -8,11 +8,13 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...motion.rigging.blueprint import IK
 from ...motion.rotations import Floats
 from .. import compat
 from ..keys import add_curve, write_keys
 from ..lookup import meshes_of
 from ..mechanisms import bone_of_channel
+from ..rigs import bone_path
 from .reading import Address, Curve, Reading, read_curves
 from .writing import Sheet
 
@@ -29,7 +31,8 @@ def other_curves(reading: Reading, frames: Floats) -> Sheet:
             groups[address] = curve.fcurve.group.name if curve.fcurve.group else ""
             if address in reading.object_layout.cells:  # its motion has gone to the bones
                 rows[address][:] = rows[address][0]
-    for path, value in _switches(reading.rig).items():
+    implied = {f'{bone_path(name)}["{IK}"]': value for name, value in reading.switches.items()}
+    for path, value in (_switches(reading.rig) | implied).items():
         rows.setdefault((path, 0), np.full(len(frames), value))
     values = np.array(list(rows.values())).reshape(1, len(rows), len(frames))
     return Sheet(list(rows), [groups.get(address, "") for address in rows], values)
@@ -97,13 +100,16 @@ def _has_slot(action: bpy.types.Action, keys: bpy.types.Key) -> bool:
 
 
 def copy_shapes(
-    rig: bpy.types.Object, source: bpy.types.Action, clips: list[bpy.types.Action], frames: Floats
+    rig: bpy.types.Object, source: bpy.types.Action, clips: list[bpy.types.Action], frames: Floats, looped: bool = True
 ) -> list[tuple[bpy.types.Action, bpy.types.Action]]:
     """Gives each clip the source's shape-key curves. Before Blender 4.4 those need actions of their own,
     which are returned, each after its clip."""
     companions = []
     for keys, action in shape_actions(rig, source):
-        rows = {address: _looped(curve, frames) for address, curve in read_curves(compat.curves(action, keys)).items()}
+        rows = {
+            address: _looped(curve, frames) if looped else np.broadcast_to(curve.sample(frames), len(frames))
+            for address, curve in read_curves(compat.curves(action, keys)).items()
+        }
         for clip in clips:
             home = clip
             if not compat.HAS_SLOTS:

@@ -10,6 +10,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...motion.rigging.blueprint import IK
 from ...motion.rotations import Floats
 from .. import compat
 from ..rigs import armature_of, read_matrices
@@ -46,8 +47,8 @@ class Stage:
 
 
 @contextlib.contextmanager
-def staged(rig: bpy.types.Object, unkeyed: Floats) -> Iterator[Stage]:
-    """`unkeyed` (bones, SLOTS) is the pose that shows where an action has no keys."""
+def staged(rig: bpy.types.Object, unkeyed: Floats, switches: dict[str, float] | None = None) -> Iterator[Stage]:
+    """`unkeyed` (bones, SLOTS) is the pose that shows where an action has no keys; likewise `Reading.switches`."""
     scene, copy = bpy.data.scenes.new("Creature stage"), rig.copy()
     made: list[Any] = [scene, copy]
     try:
@@ -69,6 +70,8 @@ def staged(rig: bpy.types.Object, unkeyed: Floats) -> Iterator[Stage]:
             bone, row = layout.owners[number], unkeyed[number]
             rotation = getattr(bone, rotation_path(bone.rotation_mode))
             bone.location, rotation[:], bone.scale = row[:3], row[3 : 3 + len(rotation)], row[7:]
+        for name, value in (switches or {}).items():
+            copy.pose.bones[name][IK] = value
         _bring_targets(rig, copy, made)
         yield Stage(scene, copy)
     finally:

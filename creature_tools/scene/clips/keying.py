@@ -73,7 +73,7 @@ def key_poses(
         sheet, result = _sheet(source, skeleton, posing, table(), keyed)
         return Keyed(*write(sheet), skeleton.pose(result))
 
-    with staged(reading.rig, reading.unkeyed) as stage:
+    with staged(reading.rig, reading.unkeyed, reading.switches) as stage:
         # While a mechanism settles, only what differs from the pose underneath needs curves.
         needed = keyed & (np.abs(table() - reading.unkeyed).max(axis=(0, 1, 3)) > 1e-7)
         needed[posing.steered] = True

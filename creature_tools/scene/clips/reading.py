@@ -19,6 +19,7 @@ from ...motion.skeleton import Channels
 from .. import compat
 from ..keys import read_keys
 from ..lookup import clips_of
+from ..rigging.record import implied_switches
 from ..rigs import bone_path, pose_bones
 
 Address = tuple[str, int]  # a curve's data path and index
@@ -132,6 +133,11 @@ class Reading:
         return {
             self.layout.owners[bone].name for bone in {cells[each] // SLOTS for each in self.curves if each in cells}
         }
+
+    @cached_property
+    def switches(self) -> dict[str, float]:
+        """The `ik` of our rig's targets, by bone, where the action has no key for it."""
+        return implied_switches(self.rig, self.keyed_bones)
 
     def key_times(self) -> Floats:
         """The frames on which anything that moves the rig has a key."""

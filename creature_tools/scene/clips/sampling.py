@@ -45,7 +45,7 @@ def sample(reading: Reading, skeleton: Skeleton, span: tuple[float, float] | Non
         skeleton.hinged.any() or any(bone.inherit_scale != "FULL" for bone in armature_of(rig).bones)
     )
     if has_mechanism(rig) or odd_scale:
-        with staged(rig, reading.unkeyed) as stage:
+        with staged(rig, reading.unkeyed, reading.switches) as stage:
             pose = stage.poses(action, frames)
             influences = stage.influences(action, frames[:: max(1, len(frames) // 4)])
     else:

@@ -11,10 +11,11 @@ from mathutils import Matrix
 from ...errors import CreatureError
 from ...motion.rigging.blueprint import CONTROLS, CORRECTIVES, IK, ROLL, Blueprint
 from ...motion.rigging.description import Description
+from ..mechanisms import FOLLOWS
 from ..rigs import armature_of
 from . import looks, wiring
 from .editing import edit_bones
-from .record import BEFORE, FOLLOWS, MADE, RECORD, our_bones, store_record
+from .record import BEFORE, MADE, RECORD, our_bones, store_record
 from .shapes import remove_unused_shapes
 
 

@@ -17,7 +17,6 @@ from ...motion.rigging.matching import Built, controls_of
 RECORD = "creature_rigging"  # on the object
 MADE = "creature_made"  # on our bones, bone collections and shapes
 BEFORE = "creature_before"  # on what is the artist's: the settings that we changed
-FOLLOWS = "creature_follows"  # on a control: see `mechanisms.read_mechanism`
 PREFIX = "Creature: "  # of our constraints' names
 
 
@@ -25,6 +24,7 @@ PREFIX = "Creature: "  # of our constraints' names
 class Record:
     description: Description
     controls: dict[str, Controls]
+    body: dict[str, str]
 
     @property
     def limbs(self) -> list[Built]:
@@ -38,7 +38,7 @@ def read_record(rig: bpy.types.Object) -> Record | None:
     if not isinstance(text, str):
         raise CreatureError(f"{where} is damaged. Remove the rig, and build it again.")
     data = storage.parse_json(text, where)
-    return Record(Description.from_json(data, where), controls_from(data, where))
+    return Record(Description.from_json(data, where), controls_from(data, where), data.get("controls", {}))
 
 
 def working_record(rig: bpy.types.Object) -> Record:
@@ -56,7 +56,7 @@ def working_record(rig: bpy.types.Object) -> Record:
 
 
 def store_record(rig: bpy.types.Object, description: Description, plan: Blueprint) -> None:
-    rig[RECORD] = json.dumps(description.as_json(plan.controls))
+    rig[RECORD] = json.dumps(description.as_json(plan.controls, plan.body))
 
 
 def our_bones(rig: bpy.types.Object) -> dict[str, str]:
