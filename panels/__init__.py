@@ -2,10 +2,10 @@
 
 import bpy
 
-from . import clips, creature, legs, overlay, preferences, presets, turns
+from . import clips, creature, legs, overlay, preferences, presets, rig, stretch, turns
 
 # Each has CLASSES, and the tab shows them in this order. A new tool adds its module here.
-MODULES = (preferences, presets, clips, creature, legs, turns)
+MODULES = (preferences, presets, clips, creature, legs, rig, turns)
 
 
 def register() -> None:
@@ -13,9 +13,11 @@ def register() -> None:
         for each in module.CLASSES:
             bpy.utils.register_class(each)
     overlay.register()
+    stretch.register()
 
 
 def unregister() -> None:
+    stretch.unregister()
     overlay.unregister()
     for module in reversed(MODULES):
         for each in reversed(module.CLASSES):

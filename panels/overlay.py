@@ -25,6 +25,7 @@ def _shown() -> tuple[Any, Any]:
     context: Any = bpy.context
     space, rig = context.space_data, active_rig(context)
     wanted = rig and getattr(preferences(), "show_overlay", False) and space.overlay.show_overlays
+    wanted = wanted and not (rig and rig.mode == "POSE" and "creature_rigging" in rig)  # it would hide the controls
     tabs = (region.active_panel_category for region in context.area.regions if region.type == "UI")
     found = OVERVIEW.get(rig) if wanted and space.show_region_ui and "Creature" in tabs else None
     return (rig, found.body) if found and found.body else (None, None)
@@ -50,7 +51,7 @@ def _draw_chains() -> None:
     gpu.state.blend_set("ALPHA")
     gpu.state.depth_test_set("LESS_EQUAL")
     if not playback.is_on(rig):  # it would be taken for the circle that is walked
-        _draw_lines([[floor @ Vector(point) for point in line] for line in (_RING, _ARROW)], "ground", 1.5)
+        draw_lines([[floor @ Vector(point) for point in line] for line in (_RING, _ARROW)], "ground", 1.5)
     gpu.state.depth_test_set("NONE")
     chains = {
         "spine": [_joints(rig, body, anatomy.spine, anatomy.neck + head)],
@@ -61,13 +62,13 @@ def _draw_chains() -> None:
         "feet": [_joints(rig, body, leg.foot) for leg in anatomy.legs],
     }
     for part, lines in chains.items():
-        _draw_lines(lines, part, 3)
+        draw_lines(lines, part, 3)
         _draw_dots([point for line in lines for point in line], part)
     _draw_dots([point for name in anatomy.roots for point in _joints(rig, body, (name,))[:1]], "roots")
     gpu.state.blend_set("NONE")
 
 
-def _draw_lines(lines: list[list[Vector]], part: str, width: float) -> None:
+def draw_lines(lines: list[list[Vector]], part: str, width: float) -> None:
     import gpu
     from gpu_extras.batch import batch_for_shader
 
@@ -86,7 +87,7 @@ def _draw_dots(points: list[Vector], part: str) -> None:
     across = view.view_rotation @ Vector((1, 0, 0))
     pixel = 2 * bpy.context.preferences.system.ui_scale / (view.window_matrix[0][0] * bpy.context.region.width)
     halves = [across * 3.5 * pixel * (view.perspective_matrix @ point.to_4d()).w for point in points]
-    _draw_lines([[point - half, point + half] for point, half in zip(points, halves, strict=True)], part, 6)
+    draw_lines([[point - half, point + half] for point, half in zip(points, halves, strict=True)], part, 6)
 
 
 def _draw_names() -> None:

@@ -55,7 +55,9 @@ class Creature:
             bones, foot = self.numbers(leg.bones), self.numbers(leg.foot)
             last = self.skeleton.reach[bones[-1]] or self.skeleton.lengths[bones[-1]]
             toes = reachable(self.tree.children, foot)
-            by_rig = bool(self.mechanism.driven[bones].any())
+            # With a control for each of its bones, a leg takes any pose, as it does with no rig.
+            posable = {(bone, "bone") for bone in bones} <= set(self.mechanism.follows.values())
+            by_rig = bool(self.mechanism.driven[bones].any()) and not posable
             legs.append(LegBones(leg.name, bones, foot, toes, self.bearer(bones[0]), float(last), by_rig))
         return legs
 

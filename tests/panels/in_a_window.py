@@ -53,8 +53,8 @@ def visit():
         watch(each, "draw", each.__name__)
         bpy.utils.register_class(each)
     overlay, notices = extension_module("panels.overlay"), extension_module("operators.notices")
-    draw_lines = overlay._draw_lines
-    overlay._draw_lines = lambda lines, part, width: (draw_lines(lines, part, width), drawn.add(part))
+    draw_lines = overlay.draw_lines
+    overlay.draw_lines = lambda lines, part, width: (draw_lines(lines, part, width), drawn.add(part))
     bpy.data.batch_remove(list(bpy.data.objects))
     area.spaces.active.show_region_ui = True
     while sidebar.is_property_readonly("active_panel_category") or sidebar.active_panel_category == "UNSUPPORTED":

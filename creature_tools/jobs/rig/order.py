@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
 
 import bpy
 import numpy as np
@@ -15,7 +15,7 @@ from ...motion import rotations as rot
 from ...motion.anatomy.description import Anatomy
 from ...motion.rigging import choosing
 from ...motion.rigging.blueprint import Blueprint, Subject
-from ...motion.rigging.description import Description, Limb, corrective_from
+from ...motion.rigging.description import SOFT, Description, Limb, corrective_from
 from ...motion.rigging.planning import plan_rig
 from ...scene.rigging import building, wiring
 from ...scene.rigging.record import our_bones, read_record
@@ -32,9 +32,10 @@ class Order:
     study: Study
     warnings: list[str]
 
-    def as_json(self) -> dict[str, Any]:
-        """The description, with every bone that was added."""
-        return self.description.as_json(self.plan.controls, self.plan.body) | {"bones": self.plan.as_json()}
+    def save(self, path: str) -> None:
+        """The description, with every bone that is added."""
+        data = self.description.as_json(self.plan.controls, self.plan.body) | {"bones": self.plan.as_json()}
+        storage.write_text(path, json.dumps(data, indent=2, ensure_ascii=False) + "\n")
 
 
 def order_rig(rig: bpy.types.Object, settings: Settings, change: Change | None = None) -> Order:
@@ -62,7 +63,8 @@ def order_rig(rig: bpy.types.Object, settings: Settings, change: Change | None =
         for bone in getattr(settings, kind)
     ]
     correctives = tuple({each.name: each for each in (*description.correctives, *added)}.values())
-    soft = max(settings.soft, 0.1) if settings.soft else description.soft
+    keeps_soft = settings.soft == SOFT and (in_part or settings.description or settings.action or settings.remove)
+    soft = description.soft if keeps_soft else settings.soft
     description = replace(description, soft=soft, limbs=choosing.named_apart(limbs), correctives=correctives)
     try:
         plan = plan_rig(subject, description, anatomy)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from dataclasses import dataclass
 
 import bpy
@@ -52,7 +51,7 @@ def steps(rig: bpy.types.Object, settings: Settings, change: Change | None = Non
     yield 0.1
 
     if order and settings.save_description:
-        storage.write_text(settings.save_description, json.dumps(order.as_json(), indent=2, ensure_ascii=False) + "\n")
+        order.save(settings.save_description)
     if order and builds:
         _build(rig, order)
     clips = []

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ...errors import CreatureError
+from ...motion.rigging.description import SOFT
 from ..settings import ANATOMY_HELP, Checked, setting
 
 
@@ -14,11 +15,11 @@ class Settings(Checked):
         (), "texts", "Rig the chains that these bones make, and not the whole creature. FIRST..LAST names a run"
     )
     soft: float = setting(
-        0.0,
+        SOFT,
         "number",
-        "The last % of a limb's stretch, which it nears softly; 0 keeps the rig's own, at first 3",
+        "The last % of a limb's stretch, which it nears softly so that no joint snaps straight",
         unit="percent",
-        least=0,
+        least=0.1,
         most=30,
     )
     twist: tuple[str, ...] = setting((), "texts", "Add a joint that takes half the twist of this bone's child")
@@ -39,7 +40,7 @@ class Settings(Checked):
 
     @property
     def changes_rig(self) -> bool:
-        return bool(self.bones or self.soft or self.twist or self.half_angle or self.anatomy or self.description)
+        return bool(self.bones or self.twist or self.half_angle or self.anatomy or self.description or self.soft != SOFT)
 
     @property
     def action(self) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from ... import storage
 from ...errors import CreatureError
 
 VERSION = 1
+SOFT = 3.0  # in % of the maximum stretch
 Names = tuple[str, ...]
 Point = tuple[float, float, float]
 
@@ -76,7 +77,7 @@ class Corrective:
 @dataclass(frozen=True)
 class Description:
     body: bool = False  # it has root, hip and chest controls, and a limb for each that the anatomy has
-    soft: float = 3.0  # in % of the maximum stretch
+    soft: float = SOFT
     limbs: tuple[Limb, ...] = ()
     correctives: tuple[Corrective, ...] = ()
 
@@ -101,7 +102,7 @@ class Description:
             names = [each.name for each in named]
             if twice := [name for name in names if names.count(name) > 1]:
                 raise CreatureError(f"{where}: two {what} are called '{twice[0]}'. Give each its own name.")
-        return Description(entry.flag("body"), entry.number("soft", 3.0, 0.1, 30), limbs, correctives)
+        return Description(entry.flag("body"), entry.number("soft", SOFT, 0.1, 30), limbs, correctives)
 
 
 def controls_from(data: dict[str, Any], where: str) -> dict[str, Controls]:

@@ -92,7 +92,7 @@ class _LimbBuilder:
             sole = frame((heel + tip) / 2, ahead, rot.cross(ahead, subject.up))
             if rot.norm(end - heel) > 0.6 * self.length:  # it rests in the air
                 sole[:3, 3] = end
-            size = np.array([self.small, rot.norm(tip - heel) / 2 + self.small, self.small])
+            size = np.array([0.8, min(rot.norm(tip - heel) / 2 / self.small + 0.7, 2.5), 1]) * self.small
             self.plan.show(target, "sole", sole, size, self.colour)
         else:
             self.plan.show(target, "box", level, 0.13 * self.girth, self.colour)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 import numpy as np
 
 from ...errors import CreatureError
@@ -63,7 +65,14 @@ def _add_body(plan: Blueprint, anatomy: Anatomy, limbs: tuple[Limb, ...], in_lim
     if spine[0] not in in_limbs:  # the artist's own bone, which their clips key already
         movable = (name for name in [spine[0], *subject.ancestors(spine[0])] if not _is_connected(subject, name))
         plan.body["hips"] = next((name for name in movable if name != root), spine[0])
-        plan.show(plan.body["hips"], "box", level, girth * np.array([1.1, 0.5, 1.1]), "middle")
+        plan.show(plan.body["hips"], "box", level, girth * np.array([0.9, 0.35, 0.8]), "middle")
+
+    trunk = (*spine, *anatomy.neck, *filter(None, [anatomy.head]))
+    folding = {name for limb in limbs for name in limb.bones}
+    for before, name in pairwise(trunk[len(spine) - 1 :]):
+        if name not in folding and name not in (root, plan.body.get("hips")):
+            ring = frame(subject.head(name), subject.head(name) - subject.head(before) + 0.1 * long * subject.facing, across)
+            plan.show(name, "ring", ring, 0.55 * girth, "fk")
 
     free = [name for name in spine[1:] if name not in in_limbs and name not in subject.constrained]
     bending = [name for name in free if spine[0] in subject.ancestors(name)]
@@ -73,10 +82,10 @@ def _add_body(plan: Blueprint, anatomy: Anatomy, limbs: tuple[Limb, ...], in_lim
     along = along if rot.norm(along) > 1e-3 * long else subject.facing
     level = level_frame(subject, subject.head(bending[-1]))
     chest = plan.body["chest"] = plan.add("chest_control", spine[0], level, girth, CONTROLS, free="r")
-    plan.show(chest, "saddle", frame(level[:3, 3], along, across), 1.3 * girth, "middle", at=bending[-1])
+    plan.show(chest, "saddle", frame(level[:3, 3], along, across), 1.05 * girth, "middle", at=bending[-1])
     for name in bending:
         plan.add_rotation(name, chest, influence=1 / len(bending))
-        plan.show(name, "ring", frame(subject.head(name), along, across), 0.9 * girth, "fk")
+        plan.show(name, "ring", frame(subject.head(name), along, across), 0.75 * girth, "fk")
 
 
 def _is_connected(subject: Subject, name: str) -> bool:

@@ -13,7 +13,9 @@ from ..rigs import armature_of
 from .record import BEFORE, MADE
 from .shapes import shape
 
-_PALETTES = {"left": "THEME04", "right": "THEME01", "middle": "THEME09", "fk": "THEME03"}
+# The theme's own sets are too dark to see as thin wires.
+_COLOURS = {"left": (0.2, 0.55, 1.0), "right": (1.0, 0.25, 0.25), "middle": (1.0, 0.75, 0.1), "fk": (0.3, 0.7, 0.3)}
+_STATES = ("normal", "select", "active")
 _SHAPE_VECTORS = ("custom_shape_translation", "custom_shape_rotation_euler", "custom_shape_scale_xyz")
 
 
@@ -39,12 +41,19 @@ def dress(rig: bpy.types.Object, plan: Blueprint) -> None:
             setattr(bone, name, value)
         bone.custom_shape, bone.use_custom_shape_bone_size = shape(look.shape), False
         bone.custom_shape_transform = rig.pose.bones.get(look.at)
-        bone.color.palette = _PALETTES[look.colour]
+        colour = np.array(_COLOURS[look.colour])
+        _paint(bone, "CUSTOM", [*colour, *(0.6 + 0.4 * colour), 1, 1, 1])
         bone.custom_shape_wire_width = 1 if look.colour == "fk" else 2
     _collect(rig, groups)
     if BEFORE not in rig:
         rig[BEFORE] = {"show_in_front": rig.show_in_front}
         rig.show_in_front = True
+
+
+def _paint(bone: Any, palette: str, colours: list[float]) -> None:
+    bone.color.palette = palette
+    for state, colour in zip(_STATES, np.reshape(colours, (3, 3)).tolist(), strict=True):
+        setattr(bone.color.custom, state, colour)
 
 
 def _collect(rig: bpy.types.Object, groups: dict[str, str]) -> None:
@@ -70,7 +79,8 @@ def _remember(bone: Any) -> None:
         before |= {name: getattr(bone, name) for name in ("use_custom_shape_bone_size", "custom_shape_wire_width")}
         before |= {"custom_shape": bone.custom_shape} if bone.custom_shape else {}
         before |= {"at": bone.custom_shape_transform.name if bone.custom_shape_transform else ""}
-        bone[BEFORE] = before | {"palette": bone.color.palette}
+        colours = [part for state in _STATES for part in getattr(bone.color.custom, state)]
+        bone[BEFORE] = before | {"palette": bone.color.palette, "colours": colours}
 
 
 def undress(rig: bpy.types.Object) -> None:
@@ -80,7 +90,8 @@ def undress(rig: bpy.types.Object) -> None:
     for bone in bones:
         if BEFORE in bone:
             before = bone[BEFORE].to_dict()
-            bone.color.palette, bone.custom_shape_transform = before.pop("palette"), bones.get(before.pop("at"))
+            _paint(bone, before.pop("palette"), before.pop("colours"))
+            bone.custom_shape_transform = bones.get(before.pop("at"))
             for name, value in ({"custom_shape": None} | before).items():
                 setattr(bone, name, value)
             del bone[BEFORE]

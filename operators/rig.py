@@ -1,0 +1,284 @@
+"""The buttons of the Rig panel."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import bpy
+
+from ..creature_tools.errors import CreatureError
+from ..creature_tools.jobs.job import Steps
+from ..creature_tools.jobs.rig.settings import Settings
+from ..creature_tools.motion.rigging.description import CHANNELS, CORRECTIVE_KEYS, corrective_from
+from ..creature_tools.scene import compat
+from .active import active_rig, clip_in_hand, rig_in_hand
+from .base import Button, DialogButton, JobButton, LongButton
+from .clips import action_property
+from .tools import Tool
+from .watching import Watched
+
+RIG = Tool("rig", Settings, not_stored=tuple(Settings.__dataclass_fields__.keys() - {"soft", "convert_all_limbs"}))
+_UNSAVED: Any = {"SKIP_SAVE"}
+
+
+def _posing() -> Any:
+    from ..creature_tools.jobs.rig import posing
+
+    return posing
+
+
+STATUS = Watched(lambda rig: _posing().status(rig))
+
+
+def _run(rig: bpy.types.Object, settings: Settings, change: Any = None) -> Steps[Any]:
+    from ..creature_tools.jobs.rig import steps
+    from ..creature_tools.jobs.turns.showing import set_aside
+
+    with set_aside(rig):
+        return (yield from steps(rig, settings, change))
+
+
+def _without_rig(context: Any) -> str:
+    rig = active_rig(context)
+    return LongButton.obstacle(context) or ("Build the rig first" if rig and "creature_rigging" not in rig else "")
+
+
+def _replace_property() -> Any:
+    return bpy.props.BoolProperty(name="Replace", description=RIG.settings["replace"].help, options=_UNSAVED)
+
+
+class CREATURE_OT_rig(JobButton):
+    """Add IK controls and helper joints for the legs, the neck and the tail. Building again updates them"""
+
+    bl_label = "Build Rig"
+    tool = RIG
+
+    def run(self, rig: bpy.types.Object, settings: Any) -> Steps[Any]:
+        return _run(rig, settings)
+
+
+class _RigButton(LongButton):
+    """Runs the job with the settings that a subclass `asks` for."""
+
+    topic = "rig"
+
+    def asks(self, rig: bpy.types.Object) -> Settings:
+        raise NotImplementedError
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str:
+        return _without_rig(context)
+
+    def steps(self, context: Any) -> Steps[str]:
+        rig = rig_in_hand(context)
+        return (yield from _run(rig, self.asks(rig))).summary()
+
+
+class CREATURE_OT_rig_selected(_RigButton):
+    """Rig each chain of selected bones, and keep what is rigged already"""
+
+    bl_idname, bl_label = "creature.rig_selected", "Rig Selected Bones"
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str:
+        return "" if context.mode == "POSE" and context.selected_pose_bones else "Select a chain of bones in Pose Mode"
+
+    def asks(self, rig: bpy.types.Object) -> Settings:
+        if not (bones := tuple(compat.selected_bones(rig))):
+            raise CreatureError(f"No bone of '{rig.name}' is selected. Select a chain of them.")
+        return Settings(bones=bones, soft=RIG.shown(rig, "soft"))
+
+
+class CREATURE_OT_rig_convert(_RigButton):
+    """Make a copy of the clip that is keyed on the controls"""
+
+    bl_idname, bl_label = "creature.rig_convert", "Convert to IK"
+    action: action_property()
+    replace: _replace_property()
+
+    def asks(self, rig: bpy.types.Object) -> Settings:
+        clip, all_limbs = clip_in_hand(rig, self.action), RIG.shown(rig, "convert_all_limbs")
+        return Settings(convert=(clip.name,), convert_all_limbs=all_limbs, replace=self.replace)
+
+
+class CREATURE_OT_rig_bake(_RigButton):
+    """Make a copy of each clip that uses the controls, keyed on the skeleton alone, for an engine"""
+
+    bl_idname, bl_label = "creature.rig_bake", "Bake to Skeleton"
+    action: action_property("The clip; if empty, all that use the controls")
+    remove: bpy.props.BoolProperty(name="Remove", description=RIG.settings["remove"].help, options=_UNSAVED)
+    replace: _replace_property()
+
+    def asks(self, rig: bpy.types.Object) -> Settings:
+        from ..creature_tools.jobs.rig.run import clips_on_controls
+
+        names = (self.action,) if self.action else tuple(clip.name for clip in clips_on_controls(rig))
+        if not names:
+            raise CreatureError(f"No clip of '{rig.name}' keys its controls, so there is nothing to bake.")
+        return Settings(bake=names, remove=self.remove, replace=self.replace)
+
+
+class CREATURE_OT_rig_remove(_RigButton):
+    """Give back the armature as it was before the rig. No clip is deleted"""
+
+    bl_idname, bl_label = "creature.rig_remove", "Remove Rig"
+
+    def asks(self, rig: bpy.types.Object) -> Settings:
+        return Settings(remove=True)
+
+
+class CREATURE_OT_rig_file(Button):
+    bl_idname, bl_label = "creature.rig_file", "Rig Description"
+    topic = "correctives"
+    filepath: bpy.props.StringProperty(subtype="FILE_PATH", options=_UNSAVED)
+    filter_glob: bpy.props.StringProperty(default="*.json", options={"HIDDEN"})
+    save: bpy.props.BoolProperty(options={"SKIP_SAVE", "HIDDEN"})
+    check_existing: bpy.props.BoolProperty(options={"SKIP_SAVE", "HIDDEN"})
+
+    @classmethod
+    def description(cls, context: Any, properties: Any) -> str:
+        return RIG.settings["save_description" if properties.save else "description"].help
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        self.filepath, self.check_existing = "rig.json", self.save
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def act(self, context: Any) -> str:
+        from ..creature_tools.jobs.job import finish
+        from ..creature_tools.jobs.rig.order import order_rig
+
+        rig, path = rig_in_hand(context), bpy.path.abspath(self.filepath)
+        if not self.save:
+            return finish(_run(rig, Settings(description=path))).summary()
+        if reason := _without_rig(context):
+            raise CreatureError(f"{reason}.")
+        order_rig(rig, Settings(), lambda description: description).save(path := bpy.path.ensure_ext(path, ".json"))
+        return f"Saved {bpy.path.basename(path)}"
+
+
+class CREATURE_OT_rig_snap(Button):
+    bl_idname, bl_label = "creature.rig_snap", "Snap"
+    topic = "limbs"
+    to: bpy.props.EnumProperty(name="To", items=[("IK", "IK", ""), ("FK", "FK", "")], options=_UNSAVED)
+    limb: bpy.props.StringProperty(name="Limb", description="If empty, those selected, or else all", options=_UNSAVED)
+
+    @classmethod
+    def description(cls, context: Any, properties: Any) -> str:
+        return f"Switch {properties.limb or 'the selected limbs, or else all,'} to {properties.to}, and keep the pose"
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str:
+        return _without_rig(context)
+
+    def act(self, context: Any) -> str:
+        _posing().snap(rig_in_hand(context), self.to == "IK", self.limb)
+        return ""
+
+
+class CREATURE_OT_rig_suit_clip(Button):
+    """Put each limb in IK or in FK, as the playing clip was animated"""
+
+    bl_idname, bl_label = "creature.rig_suit_clip", "Switch to Suit the Clip"
+    topic = "limbs"
+
+    def act(self, context: Any) -> str:
+        _posing().suit_playing_clip(rig_in_hand(context))
+        return ""
+
+
+def _change_correctives(context: Any, without: str, *added: Any) -> str:
+    from ..creature_tools.jobs.job import finish
+
+    def change(description: Any) -> Any:
+        return replace(description, correctives=(*(e for e in description.correctives if e.name != without), *added))
+
+    return finish(_run(rig_in_hand(context), Settings(), change)).summary()
+
+
+def _items(names: Any) -> list[tuple[str, str, str]]:
+    return [(name, name.replace("_", " ").title(), "") for name in names]
+
+
+def _point(name: str, of: str) -> Any:
+    about = f"Along the axes of the {of}, in its lengths"
+    return bpy.props.FloatVectorProperty(name=name, description=about, default=(0, 0.5, 0), options=_UNSAVED)
+
+
+class CREATURE_OT_add_corrective(DialogButton):
+    """Add a joint that mends the skin or moves a part, on the active bone. One of the same name is replaced"""
+
+    bl_idname, bl_label = "creature.add_corrective", "Add Corrective"
+    topic = "correctives"
+    kind: bpy.props.EnumProperty(name="Kind", items=_items(CORRECTIVE_KEYS))
+    name: bpy.props.StringProperty(name="Name", description="If empty, made from the bone's", options=_UNSAVED)
+    bone: bpy.props.StringProperty(name="Bone", options=_UNSAVED)
+    target: bpy.props.StringProperty(
+        name="Target", description="The child that twists, the other end, or the bone to drive", options=_UNSAVED
+    )
+    share: bpy.props.FloatProperty(name="Share", default=0.5, min=-1, max=1, options=_UNSAVED)
+    start: _point("Start", "bone")
+    end: _point("End", "target")
+    bulge: bpy.props.FloatProperty(name="Bulge", description="1 keeps the volume", default=1, min=0, max=10)
+    axis: bpy.props.EnumProperty(name="Axis", description="The bone's own, about which it bends", items=_items("xyz"))
+    angle: bpy.props.FloatProperty(name="At Angle", subtype="ANGLE", default=math.pi / 2, min=-math.pi, max=math.pi)
+    value: bpy.props.FloatProperty(
+        name="Value", description="At that angle: of the shape key, or in bone lengths, degrees or added scale", default=1
+    )
+    shape_key: bpy.props.StringProperty(name="Shape Key", description="If empty, a bone is driven", options=_UNSAVED)
+    channel: bpy.props.EnumProperty(name="Channel", items=_items(CHANNELS), default="location_z")
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str:
+        return LongButton.obstacle(context)
+
+    def fill(self, context: Any) -> None:
+        self.bone = context.active_bone.name if context.active_bone else ""
+        self.target = next((name for name in compat.selected_bones(rig_in_hand(context)) if name != self.bone), "")
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.use_property_split = True
+        for key in ("kind", "name", "bone", *CORRECTIVE_KEYS[self.kind]):
+            if key in ("bone", "target"):
+                layout.prop_search(self, key, rig_in_hand(context).data, "bones")
+            else:
+                for name in ("angle", "value") if key == "keys" else (key,):
+                    layout.prop(self, name)
+
+    def act(self, context: Any) -> str:
+        special = {"keys": sorted([(0, 0), (math.degrees(self.angle), self.value)])}
+        special |= {"start": list(self.start), "end": list(self.end)}
+        keys = ("kind", "name", "bone", *CORRECTIVE_KEYS[self.kind])
+        corrective = corrective_from({key: special.get(key) or getattr(self, key) for key in keys}, "The corrective")
+        return _change_correctives(context, corrective.name, corrective)
+
+
+class CREATURE_OT_remove_corrective(Button):
+    """Remove this corrective. Its vertex group stays"""
+
+    bl_idname, bl_label = "creature.remove_corrective", "Remove Corrective"
+    topic = "correctives"
+    name: bpy.props.StringProperty(name="Name", options=_UNSAVED)
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str:
+        return _without_rig(context)
+
+    def act(self, context: Any) -> str:
+        _change_correctives(context, self.name)
+        return ""
+
+
+CLASSES = (
+    CREATURE_OT_rig,
+    CREATURE_OT_rig_selected,
+    CREATURE_OT_rig_convert,
+    CREATURE_OT_rig_bake,
+    CREATURE_OT_rig_remove,
+    CREATURE_OT_rig_file,
+    CREATURE_OT_rig_snap,
+    CREATURE_OT_rig_suit_clip,
+    CREATURE_OT_add_corrective,
+    CREATURE_OT_remove_corrective,
+)
