@@ -110,7 +110,7 @@ class CREATURE_OT_rig_bake(_RigButton):
     replace: _replace_property()
 
     def asks(self, rig: bpy.types.Object) -> Settings:
-        from ..creature_tools.jobs.rig.run import clips_on_controls
+        from ..creature_tools.jobs.rig.work import clips_on_controls
 
         names = (self.action,) if self.action else tuple(clip.name for clip in clips_on_controls(rig))
         if not names:

@@ -1,5 +1,6 @@
 """Measures a built rig through Blender's evaluation. A `limb` is an entry of the report's JSON."""
 
+import ctypes
 import itertools
 
 import bpy
@@ -164,3 +165,39 @@ def numpy_chain(rig, limb):
         segments = np.array([segments[0] + segments[2], segments[1]])
 
     return chain_of(segments, hinge, np.array(read_record(rig).controls[limb["name"]].sides))
+
+
+def without_meshes(rig):
+    """Skinning is most of the cost of a pose."""
+    bpy.data.batch_remove(lookup.meshes_of(rig))
+
+
+def heads(names):
+    return lambda rig: matrices(rig, names)[:, :3, 3]
+
+
+def snapshot(rig):
+    """All that Remove must give back, and that a refusal must leave alone, but for the rest matrices."""
+    looks = ("custom_shape", "use_custom_shape_bone_size", "custom_shape_wire_width", "rotation_mode")
+    bones = {
+        bone.name: (
+            bone.parent and bone.parent.name,
+            (bone.bone.use_connect, bone.bone.use_deform, bone.color.palette, bone.color.custom.normal[:]),
+            (bone.custom_shape_scale_xyz[:], bone.lock_location[:], *(getattr(bone, name) for name in looks)),
+            ([each.name for each in bone.constraints], [each.name for each in bone.bone.collections], list(bone.keys())),
+        )
+        for bone in rig.pose.bones
+    }
+    drivers = len(rig.animation_data.drivers) if rig.animation_data else 0
+    data = [sorted(each.keys()) for each in (bpy.data.objects, bpy.data.meshes, bpy.data.actions, bpy.data.scenes)]
+    return bones, drivers, data, rig.data.collections_all.keys(), rig.show_in_front, rig.mode
+
+
+def cycles(rig, capfd):
+    """What Blender prints about dependency cycles as it builds its graph anew."""
+    capfd.readouterr()
+    rig.data.update_tag()
+    bpy.context.scene.collection.objects.link(bpy.data.objects.new("New relations", None))
+    update(rig)
+    ctypes.CDLL(None).fflush(None)
+    return "\n".join(line for line in "".join(capfd.readouterr()).splitlines() if "cycle" in line)

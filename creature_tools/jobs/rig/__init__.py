@@ -9,7 +9,7 @@ from .settings import Settings
 
 if TYPE_CHECKING:
     from .report import Report
-    from .run import JOB, run, steps
+    from .work import JOB, run, steps
 
 __all__ = ["JOB", "Report", "Settings", "run", "steps"]
 
@@ -18,7 +18,7 @@ def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from .report import Report
-    from .run import JOB, run, steps
+    from .work import JOB, run, steps
 
     globals().update(JOB=JOB, Report=Report, run=run, steps=steps)
     return globals()[name]

@@ -44,8 +44,8 @@ def order_rig(rig: bpy.types.Object, settings: Settings, change: Change | None =
     description = record.description if record else Description()
     if settings.description:
         description = Description.from_json(storage.read_json(settings.description), f"'{settings.description}'")
-    elif not in_part:
-        description = replace(description, body=description.body or not record or bool(settings.anatomy))
+    elif not (settings.bones or change):
+        description = replace(description, body=description.body or not (record and (in_part or settings.action)))
     description = change(description) if change else description
     anatomy = _anatomy(study, description.body)
     subject = _subject(study, anatomy)

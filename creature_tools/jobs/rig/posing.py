@@ -17,7 +17,7 @@ from ...scene.rigging import snapping
 from ...scene.rigging.looks import our_collections
 from ...scene.rigging.record import RECORD, Record, working_record
 from ...scene.rigs import bone_path
-from .run import TOOL
+from .work import TOOL
 
 
 @dataclass(frozen=True)

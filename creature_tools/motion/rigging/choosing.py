@@ -102,7 +102,7 @@ def named_apart(limbs: Sequence[Limb]) -> tuple[Limb, ...]:
 
 
 def selected_limbs(subject: Subject, names: Sequence[str], anatomy: Anatomy | None) -> list[Limb]:
-    """A limb for each unbroken run of these bones. One that is a leg of the anatomy is rigged as that leg."""
+    """A limb for each unbroken run of these bones. One that ends at a foot of the anatomy is rigged as its leg."""
     check_bones(subject, names)
     limbs = []
     for top in (name for name in subject.names if name in names and subject.parent(name) not in names):
@@ -120,8 +120,8 @@ def selected_limbs(subject: Subject, names: Sequence[str], anatomy: Anatomy | No
 
 def _limb_of_run(subject: Subject, run: tuple[str, ...], anatomy: Anatomy | None) -> Limb:
     for leg in anatomy.legs if anatomy else ():
-        if len(run) >= len(leg.bones) and run == (leg.bones + leg.foot)[: len(run)]:
-            return Limb(leg.name, "leg", leg.bones, leg.foot, by_hand=True)
+        if run[-1] == leg.bones[-1] and leg.foot:
+            return Limb(leg.name, "leg", run, leg.foot, by_hand=True)
     below = subject.children(run[-1])
     bones, tip = (run, tuple(below)) if len(below) == 1 else _ended(subject, run)
     side = _SIDE.search(run[0])

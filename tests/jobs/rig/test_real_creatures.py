@@ -1,0 +1,93 @@
+import sys
+
+import bpy
+import numpy as np
+import pytest
+
+from creature_tools.errors import CreatureError
+from creature_tools.jobs import rig as rigging
+from creature_tools.jobs import turns
+from creature_tools.scene import files, lookup
+from support import rig_measures as measures
+
+CREATURES = {
+    "fox.glb": ("Walk", ["two_bone"] * 2 + ["helper"] * 2),
+    "horse.glb": ("Walk", ["helper"] * 4),
+    "kaiju.glb": ("Walk RM", ["helper"] * 2),
+    "bird.glb": ("Walk", None),
+    "spider.glb": ("Walk", ["equal_angle"] * 8),
+    "wolf.fbx": ("Walking", ["two_bone"] * 4),
+    "snake.glb": ("Side winding", []),
+}
+
+
+def opened(assets, file):
+    files.open_file(assets / "creatures" / file, CREATURES[file][0])
+    rig = lookup.find_rig()
+    return rig, lookup.find_action(rig, CREATURES[file][0])
+
+
+@pytest.mark.parametrize("file", CREATURES)
+def test_a_real_creature_is_rigged_unmoved_and_its_controls_do_what_the_solver_does(assets, file):
+    rig, walk = opened(assets, file)
+    clips = lookup.clips_of(rig)
+    before = [measures.played(rig, clip, measures.vertices, 2) for clip in clips]
+    measures.rest(rig)
+    at_rest = measures.vertices(rig)
+    allowed = 1e-4 * np.ptp(at_rest[:, 2])
+
+    report = rigging.run(rig)
+    limbs, kinds = measures.limbs_of(report), [leg["kind"] for leg in report.as_json()["legs"]]
+    assert report.warnings == []
+    assert kinds == CREATURES[file][1] or (CREATURES[file][1] is None and len(kinds) == 2)
+    assert kinds or len(limbs[0]["bones"]) > 10
+    for clip, was in zip(clips, before):
+        assert np.abs(measures.played(rig, clip, measures.vertices, 2) - was).max() < allowed, clip.name
+    measures.rest(rig)
+    for value in (0, 1):
+        measures.switch(rig, limbs, value)
+        assert np.abs(measures.vertices(rig) - at_rest).max() < allowed
+
+    measures.without_meshes(rig)
+    for limb in (limb for limb in limbs if not limb["name"].endswith(".R")):
+        miss, *angles = measures.over_grid(rig, limb, measures.numpy_chain(rig, limb), 3)
+        assert miss < 0.1, limb["name"]
+        assert max(angles) < 0.5, limb["name"]
+
+    measures.switch(rig, limbs, 0)
+    joints = measures.heads([bone.name for bone in rig.data.bones if bone.use_deform])
+    source = measures.played(rig, walk, joints)
+    converted = rigging.run(rig, rigging.Settings(convert=walk.name)).clips[0].action
+    assert converted == walk.name + "_ik"
+    apart = np.linalg.norm(measures.played(rig, bpy.data.actions[converted], joints) - source, axis=-1)
+    assert apart.max() < 0.01 * min(limb["length"] for limb in limbs)
+    assert rig.pose.bones[limbs[0]["target"]]["ik"] == 1
+
+
+@pytest.mark.parametrize(("file", "suffix"), [("horse.glb", "_ik"), ("wolf.fbx", "_ik"), ("wolf.fbx", "")])
+def test_a_rigged_creatures_turn_set_passes_the_independent_check(shared, tmp_path, monkeypatch, file, suffix):
+    rig, walk = opened(shared / "assets", file)
+
+    legs = rigging.run(rig, rigging.Settings(convert=walk.name)).as_json()["legs"]
+    files.save_blend(tmp_path / "rigged.blend")
+    measures.switch(rig, legs, not suffix)  # as another clip would have left them
+    turns.run(rig, turns.Settings(action=walk.name + suffix))
+    measures.played(rig, bpy.data.actions[f"{walk.name}{suffix}_L90"], lambda rig: 0, 1)
+    assert {rig.pose.bones[leg["target"]]["ik"] for leg in legs} == {bool(suffix)}
+    files.save_blend(tmp_path / "turns.blend")
+
+    monkeypatch.syspath_prepend(shared / "tools")
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    check = pytest.importorskip("check_turns")
+    entry = check.tomllib.loads((shared / "assets" / "walks.toml").read_text())[file.partition(".")[0]]
+    entry["action"] += suffix
+    assert check.faults(check.measure(entry, tmp_path / "rigged.blend", tmp_path / "turns.blend")) == []
+
+
+def test_legs_that_have_ik_already_are_named_and_left_alone(assets):
+    files.open_file(assets / "creatures" / "red_robot.blend")
+    rig = lookup.find_rig()
+    before = measures.snapshot(rig)
+    with pytest.raises(CreatureError, match=r"'[LR]-\w+' is already moved by a constraint"):
+        rigging.run(rig)
+    assert measures.snapshot(rig) == before
