@@ -5,10 +5,10 @@ Modules here and in `panels` import whatever needs numpy inside their functions,
 
 import bpy
 
-from . import anatomy, assemble, clips, live_look, neck, presets, sample, tools, turns, watching
+from . import anatomy, assemble, clips, live_look, neck, presets, rig, sample, tools, turns, watching
 
 # Each has CLASSES. A new tool adds its module here.
-MODULES = (presets, sample, anatomy, clips, turns, neck, assemble)
+MODULES = (presets, sample, anatomy, clips, rig, turns, neck, assemble)
 
 
 def register() -> None:

@@ -8,7 +8,7 @@ from ..errors import CreatureError
 from ..storage import listed, suggestion
 from .job import FileJob, Job
 
-NAMES = ("inspect", "turns", "neck", "look-at", "stabilise", "additive", "merge")
+NAMES = ("inspect", "rig", "turns", "neck", "look-at", "stabilise", "additive", "merge")
 _FOLDERS = dict.fromkeys(("neck", "look-at", "stabilise", "additive", "merge"), ".layers")
 # Modules of the package `wardrobe`, each with a FileJob.
 WARDROBE_NAMES = ("solve", "assemble", "generate", "items", "wardrobe", "lint", "sheet")

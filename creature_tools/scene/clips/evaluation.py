@@ -10,6 +10,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...motion.rigging.blueprint import IK
 from ...motion.rotations import Floats
 from .. import compat
 from ..rigs import armature_of, read_matrices
@@ -80,8 +81,8 @@ def mixed_values(scene: bpy.types.Scene, copy: bpy.types.Object, addresses: list
 
 
 @contextlib.contextmanager
-def staged(rig: bpy.types.Object, unkeyed: Floats) -> Iterator[Stage]:
-    """`unkeyed` (bones, SLOTS) is the pose that shows where an action has no keys."""
+def staged(rig: bpy.types.Object, unkeyed: Floats, switches: dict[str, float] | None = None) -> Iterator[Stage]:
+    """`unkeyed` (bones, SLOTS) is the pose that shows where an action has no keys; likewise `Reading.switches`."""
     with stand_in(rig) as (scene, copy, made):
         if armature_of(rig).pose_position == "REST":
             copy.data = armature_of(rig).copy()
@@ -95,6 +96,8 @@ def staged(rig: bpy.types.Object, unkeyed: Floats) -> Iterator[Stage]:
             "HOLD",
         )
         Layout.of_bones(copy).take(unkeyed)
+        for name, value in (switches or {}).items():
+            copy.pose.bones[name][IK] = value
         _bring_targets(rig, copy, made)
         yield Stage(scene, copy)
 

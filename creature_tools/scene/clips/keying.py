@@ -81,7 +81,7 @@ def settle(
         yield 0.5
         return channels, None
 
-    with staged(reading.rig, reading.unkeyed) as stage:
+    with staged(reading.rig, reading.unkeyed, reading.switches) as stage:
         # While a mechanism settles, only what differs from the pose underneath needs curves.
         needed = np.abs(_table(source, channels) - reading.unkeyed).max(axis=(0, 1, 3)) > 1e-7
         needed &= bones_to_key(source, skeleton)

@@ -61,7 +61,7 @@ def sample_at(reading: Reading, skeleton: Skeleton, frames: Floats) -> Sampled:
         skeleton.hinged.any() or any(bone.inherit_scale != "FULL" for bone in armature_of(rig).bones)
     )
     if has_mechanism(rig) or odd_scale:
-        with staged(rig, reading.unkeyed) as stage:
+        with staged(rig, reading.unkeyed, reading.switches) as stage:
             pose = stage.poses(action, frames)
             influences = stage.influences(action, frames[:: max(1, len(frames) // 4)])
     else:
