@@ -10,8 +10,8 @@ import numpy as np
 from ..errors import CreatureError
 from ..motion import rotations as rot
 from ..motion.anatomy.tree import hinted
-from ..motion.rotations import Bools, Floats
-from ..motion.skeleton import Skeleton, children_of
+from ..motion.rotations import Bools, Floats, Ints
+from ..motion.skeleton import Skeleton, children_of, heads, tails
 from .lookup import meshes_of
 
 MOST_BONES = 5000
@@ -59,7 +59,9 @@ def read_skeleton(rig: bpy.types.Object) -> Skeleton:
     )
     rest, lengths = read_matrices(bones, "matrix_local"), read_numbers(bones, "length")
     skinned, extent = _skin(rig, index, deform, rest)
-    last = np.array([not children for children in children_of(parents)])
+    spare = _spare_ends(parents, rest, lengths, skinned, extent)
+    deform = deform & ~spare
+    last = np.array([spare[children].all() for children in children_of(parents)])
     solved = np.array([any(each.type == "IK" for each in bone.constraints) for bone in pose_bones(rig)])
     if not skinned.any():
         marks_end = last & np.array([hinted(name, "end", "tip", "leaf", "nub") for name in names])
@@ -68,6 +70,23 @@ def read_skeleton(rig: bpy.types.Object) -> Skeleton:
     return Skeleton(
         names, parents, rest, lengths, deform, connected & (parents >= 0), ~inherits, ~local, skinned, reach
     )
+
+
+def _spare_ends(parents: Ints, rest: Floats, lengths: Floats, skinned: Bools, extent: Floats) -> Bools:
+    """The bones that an FBX export adds to each chain, where they mark no end of the body.
+
+    One lies at its parent's tail. That is an importer's guess if the parent's skin stops well short of it.
+    """
+    spare, children = np.zeros(len(parents), bool), children_of(parents)
+    ends = tails(rest, lengths)
+    for bone in range(len(parents) - 1, -1, -1) if skinned.any() else ():
+        parent = parents[bone]
+        if parent < 0 or skinned[bone] or len(children[parent]) > 1 or not spare[children[bone]].all():
+            continue
+        at_tail = rot.norm(heads(rest[bone]) - ends[parent]) < 0.01 * lengths[parent]
+        unturned = np.abs(rest[bone, :3, :3] - rest[parent, :3, :3]).max() < 1e-3
+        spare[bone] = at_tail and unturned and extent[parent] < 0.6 * lengths[parent]
+    return spare
 
 
 def _skin(rig: bpy.types.Object, index: dict[str, int], deform: Bools, rest: Floats) -> tuple[Bools, Floats]:
