@@ -123,6 +123,10 @@ def _attach(skeleton: Skeleton, parents: Ints, piece: list[int], top: int, heigh
     from_above = height[others] > height[piece[0]] + 0.02 * size
     ends_here = [all(not children[child] for child in children[bone]) for bone in others]
     to_end = np.where(from_above & ends_here, to_tail, np.inf)
+    if to_end.min() >= 0.04 * size:  # glTF stores no lengths, but a shin still points at its foot
+        seen = rot.move(rot.inverse(skeleton.rest[others]), start)
+        aims = (seen[:, 1] > 0) & (np.hypot(seen[:, 0], seen[:, 2]) < 0.05 * seen[:, 1])
+        to_end = np.where(from_above & ends_here & aims, 0.1 * to_head, np.inf)
     if to_end.min() < 0.04 * size and height[piece[0]] < np.median(height[others]):
         parents[piece[0]] = others[np.argmin(to_end)]
         return True

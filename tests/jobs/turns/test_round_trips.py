@@ -32,3 +32,7 @@ def assert_same_gait_after_export(shared, name, path):
 @pytest.mark.parametrize("name", ["fox", "spider", "trex", "wolf"])
 def test_the_leaf_bones_of_an_fbx_export_change_nothing(shared, tmp_path, name):
     assert_same_gait_after_export(shared, name, tmp_path / "again.fbx")
+
+
+def test_feet_that_hang_from_the_root_find_their_legs_without_bone_lengths(shared, tmp_path):
+    assert_same_gait_after_export(shared, "trex", tmp_path / "again.glb")
