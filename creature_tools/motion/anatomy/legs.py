@@ -53,7 +53,10 @@ def find_legs(seen: Evidence, midline: Bools) -> list[Limb]:
         if end - ground < 0.3 * (joints[..., 2].max(axis=1).mean() - ground) + 0.02 * _length(joints):
             low.append(chain)
 
-    chains = [chain for chain in _one_for_each_foot(seen, low) if _stands(seen, chain, midline, ground)]
+    limbs = _one_for_each_foot(seen, low)
+    chains = [chain for chain in limbs if _stands(seen, chain, midline, ground)]
+    # A tripod's third leg sprawls along the midline like a tail, but it is built like the other two.
+    chains += [chain for chain in limbs if chain not in chains and _steps(seen, chain) and _like(seen, chain, chains)]
     lengths = [_length(seen.joints(seen.rest, chain)) for chain in chains]
     chains = [
         chain
@@ -110,6 +113,12 @@ def _steps(seen: Evidence, chain: list[int]) -> bool:
     joints = seen.joints(seen.pose, chain)
     swing, length = joints[:, -1] - joints[:, 0], _length(joints)
     return bool(np.ptp(joints[:, -2:, 2], axis=0).max() > 0.02 * length) and _sweep(swing) > 0.12 * length
+
+
+def _like(seen: Evidence, chain: list[int], others: list[list[int]]) -> bool:
+    """Whether one of `others` has bones of the same lengths."""
+    own, *theirs = (rot.norm(np.diff(seen.joints(seen.rest, each), axis=0)) for each in [chain, *others])
+    return any(len(each) == len(own) and np.abs(each - own).sum() < 0.1 * own.sum() for each in theirs)
 
 
 def _sweep(track: Floats) -> float:
