@@ -40,3 +40,17 @@ def test_a_sprawling_leg_on_the_midline_is_no_head(count):
             knee.keyframe_insert("location", frame=frame + 1)
     found = inspect.run(rig, inspect.Settings(action=rig.animation_data.action.name)).anatomy
     assert (len(found.legs), found.head, found.tail) == (count, None, ())
+
+
+@pytest.mark.parametrize("swing", [0, 0.35])
+def test_arms_that_hang_below_the_knees_are_no_legs(swing):
+    rig, legs = walkers.add_walker(pairs=1)
+    for side in (1, -1):
+        points = [(0.4 * side, -0.4, 1.2), (0.5 * side, -0.35, 0.8), (0.5 * side, -0.4, 0.4), (0.5 * side, -0.4, 0.25)]
+        arm = add_limb(rig, f"{side}.", points, "1")
+        arm.rotation_mode = "XYZ"
+        for frame in range(walkers.FRAMES + 1):
+            arm.rotation_euler.x = side * swing * math.cos(math.tau * frame / walkers.FRAMES)
+            arm.keyframe_insert("rotation_euler", frame=frame + 1)
+    found = inspect.run(rig, inspect.Settings(action="Cycle")).anatomy
+    assert sorted([*leg.bones, *leg.foot] for leg in found.legs) == sorted(legs)

@@ -57,6 +57,7 @@ def find_legs(seen: Evidence, midline: Bools) -> list[Limb]:
     chains = [chain for chain in limbs if _stands(seen, chain, midline, ground)]
     # A tripod's third leg sprawls along the midline like a tail, but it is built like the other two.
     chains += [chain for chain in limbs if chain not in chains and _steps(seen, chain) and _like(seen, chain, chains)]
+    chains = _without_arms(seen, chains, ground)
     lengths = [_length(seen.joints(seen.rest, chain)) for chain in chains]
     chains = [
         chain
@@ -113,6 +114,21 @@ def _steps(seen: Evidence, chain: list[int]) -> bool:
     joints = seen.joints(seen.pose, chain)
     swing, length = joints[:, -1] - joints[:, 0], _length(joints)
     return bool(np.ptp(joints[:, -2:, 2], axis=0).max() > 0.02 * length) and _sweep(swing) > 0.12 * length
+
+
+def _without_arms(seen: Evidence, chains: list[list[int]], ground: float) -> list[list[int]]:
+    """Long arms hang low, but stay off the ground and swing back the way they came, where a foot goes round a loop."""
+    if not seen.moves:
+        return chains
+    areas, hovers = [], []
+    floor = min((seen.joints(seen.rest, chain)[:, 2].min() for chain in chains), default=0)
+    for chain in chains:
+        joints = seen.joints(seen.pose, chain)
+        end = joints[:, -1] - joints[:, 0]
+        areas.append(rot.norm(end[:, 2] @ (np.roll(end, -1, axis=0) - np.roll(end, 1, axis=0))[:, :2]))
+        height = min(joints[..., 2].min() - ground, seen.joints(seen.rest, chain)[:, 2].min() - floor)
+        hovers.append(height > 0.1 * _length(joints))
+    return [chain for chain, area, up in zip(chains, areas, hovers, strict=True) if not up or area > 0.15 * max(areas)]
 
 
 def _like(seen: Evidence, chain: list[int], others: list[list[int]]) -> bool:
