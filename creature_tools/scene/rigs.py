@@ -67,6 +67,10 @@ def read_skeleton(rig: bpy.types.Object) -> Skeleton:
         marks_end = last & np.array([hinted(name, "end", "tip", "leaf", "nub") for name in names])
         skinned, extent = deform & ~marks_end, np.where(marks_end, 0, np.inf)
     reach = np.where(last & ~solved, np.clip(extent, 0, lengths), lengths)
+    # An importer gives a last bone its parent's length. Where the skin goes well past that, so does the bone.
+    guessed = last & ~solved & (parents >= 0) & np.isclose(lengths, lengths[parents], rtol=1e-3)
+    margin = 0.05 * rot.norm(np.ptp(heads(rest[skinned | ~skinned.any()]), axis=0))  # more than a hoof or a claw
+    reach = np.where(guessed & np.isfinite(extent) & (extent > lengths + margin), extent, reach)
     return Skeleton(
         names, parents, rest, lengths, deform, connected & (parents >= 0), ~inherits, ~local, skinned, reach
     )

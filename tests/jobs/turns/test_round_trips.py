@@ -36,3 +36,10 @@ def test_the_leaf_bones_of_an_fbx_export_change_nothing(shared, tmp_path, name):
 
 def test_feet_that_hang_from_the_root_find_their_legs_without_bone_lengths(shared, tmp_path):
     assert_same_gait_after_export(shared, "trex", tmp_path / "again.glb")
+
+
+def test_a_leg_that_ends_in_a_point_keeps_its_length_through_gltf(shared, tmp_path):
+    rig, action = real_walks.open_walk(shared, "red_robot")
+    before = inspect.run(rig, inspect.Settings(action=action)).clip.feet[-1].length
+    rig, action = exported_and_read_back(rig, action, tmp_path / "again.glb")
+    assert inspect.run(rig, inspect.Settings(action=action)).clip.feet[-1].length == pytest.approx(before, rel=0.05)
