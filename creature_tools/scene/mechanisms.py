@@ -110,13 +110,14 @@ def _driver_inputs(rig: bpy.types.Object) -> dict[str, list[str]]:
     return found
 
 
-def outside_targets(rig: bpy.types.Object) -> list[tuple[str, str]]:
-    """Each bone that IK pulls toward an object which the rig does not carry, with that object's name."""
+def outside_targets(rig: bpy.types.Object, any_constraint: bool = False) -> list[tuple[str, str]]:
+    """Each bone that IK (or any constraint) pulls toward an object which the rig does not carry, with its name."""
     found = []
     for bone in rig.pose.bones:
         constraints: Any = bone.constraints
         for each in constraints:
-            active = each.type == "IK" and each.enabled and each.influence > 0
+            pulls = any_constraint and hasattr(each, "target") and each.type not in ("FLOOR", "SHRINKWRAP", "ACTION")
+            active = (pulls or each.type == "IK") and each.enabled and each.influence > 0
             if (
                 active
                 and each.target not in (None, rig)

@@ -12,6 +12,8 @@ from ...motion.measures import collisions, slide, stretch
 from ...motion.rotations import Floats
 from ...motion.trajectory import GroundPath
 from ...motion.turning.bake import Turned
+from ...scene.mechanisms import outside_targets
+from ...scene.rigs import armature_of
 from ..study import Walk
 from ..tables import table
 
@@ -169,6 +171,13 @@ def _warnings(walk: Walk, clips: list[Clip], poses: Floats) -> list[str]:
     ]
     if walk.cycle.closed and walk.cycle.gap > 0.2:
         found.append("The clip's last pose is far from its first. The difference was spread over the cycle.")
+    rig = walk.sampled.reading.rig
+    if armature_of(rig).pose_position == "REST":
+        found.append(f"'{rig.name}' is in Rest Position, where no clip plays. Switch it to Pose Position.")
+    found += [
+        f"'{bone}' follows the object '{target}', which stays behind, so it jumps as a clip loops. Mute its constraint."
+        for bone, target in outside_targets(rig, any_constraint=True)
+    ]
     for one, other, clip in collisions(walk.gait.footfalls, walk.cycle.pose, poses):
         found.append(f"'{one}' and '{other}' touch in '{clips[clip].action}'. Polish that, or bake smaller angles.")
     advice = "Allow more crouch, or give a shorter stride."

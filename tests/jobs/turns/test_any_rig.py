@@ -241,3 +241,15 @@ def test_a_rigify_wolf_is_planted_through_its_controls(rigify_files):
 def test_a_rigify_wolf_passes_the_independent_check(rigify_files, shared):
     check = real_walks.checker(shared)
     assert check.faults(check.measure({"legs": rigify_wolf.LEGS, "action": "Walk"}, *rigify_files)) == []
+
+
+def test_a_bone_that_looks_at_another_object_is_reported():
+    rig, _ = walkers.add_walker()
+    rig.pose.bones["16"].constraints.new("DAMPED_TRACK").target = add_object("Prey")
+    assert "'16' follows the object 'Prey'" in turns.run(rig, turns.Settings(action="Cycle")).sets[0].warnings[0]
+
+
+def test_a_rig_in_rest_position_is_reported():
+    rig, _ = walkers.add_walker()
+    rig.data.pose_position = "REST"
+    assert "Rest Position" in turns.run(rig, turns.Settings(action="Cycle")).sets[0].warnings[0]
