@@ -210,6 +210,7 @@ def _pace(backward: Floats, stances: tuple[Stance, ...]) -> float:
     steps = np.concatenate([stance.samples[:-1] for stance in stances]) % len(backward)
     speeds, usual = backward[steps], float(np.median(backward[steps]))
     exact = np.mean(np.abs(speeds - usual) < 0.01 * usual) >= 0.4  # keyed at one speed, but for its roll
+    exact &= abs(usual - speeds.mean()) < 0.25 * usual  # and not on twos
     return (usual if exact else float(speeds.mean())) * len(backward)
 
 
@@ -218,5 +219,9 @@ def _steady(slips: list[Floats], footfalls: tuple[Footfall, ...], stride: float)
     pushes = np.array([slip[each.samples[:-1] % len(slip)].sum() for slip, fall in pairs for each in fall.stances])
     if not len(pushes):
         return False
-    resting = np.mean([np.abs(slip) < 0.2 * stride / len(slip) for slip in slips])
+    speeds = np.abs(slips) * len(slips[0]) / max(stride, rot.TINY)
+    counts = np.ones(len(slips[0]), bool)
+    for start, steps in loops.runs(speeds.max(axis=0) < 1e-3):
+        counts[np.arange(start, start + steps) % len(counts)] = steps > 2  # a pose held on twos is no rest
+    resting = np.mean(speeds[:, counts] < 0.2)
     return bool(resting < 0.3 and abs(pushes.sum()) > 0.9 * np.abs(pushes).sum())

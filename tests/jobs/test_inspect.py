@@ -8,7 +8,7 @@ import pytest
 
 from creature_tools.errors import CreatureError
 from creature_tools.jobs import inspect, turns
-from creature_tools.scene import annotations, files, lookup
+from creature_tools.scene import annotations, compat, files, lookup
 from creature_tools.scene.sample import add_sample
 from support import walkers
 from support.playing import contents, play, stillness
@@ -117,7 +117,7 @@ def test_the_root_that_the_artist_names_is_the_one_that_travels(saved):
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
-        ({"head": "166"}, "'166' that the armature lacks. Is it '16'"),
+        ({"head": "166"}, "lacks the bone '166', which is in the head. Did you mean '16'"),
         ({"tail": ["1"]}, "'1' is in the spine and in the tail"),
         ({"spine": []}, "the spine has no bones"),
         ({"spine": "1"}, "'spine' must be a list"),
@@ -148,5 +148,23 @@ def test_after_a_bone_is_renamed_a_found_anatomy_is_found_again_and_a_corrected_
     assert inspect.run(rig).anatomy.head == "skull"
     annotations.store_anatomy(rig, annotations.read_file(edited(head="skull"), rig)[0])
     rig.data.bones["skull"].name = "noggin"
-    with pytest.raises(CreatureError, match="'skull' that the armature lacks"):
+    with pytest.raises(CreatureError, match="lacks the bone 'skull'"):
         inspect.run(rig)
+
+
+def test_a_run_alone_gives_both_sides_the_same_feet(assets):
+    files.open_file(assets / "creatures" / "fox.glb")
+    rig = lookup.find_rig()
+    bpy.data.batch_remove([action for action in bpy.data.actions if action != lookup.find_action(rig, "Run")])
+    legs = inspect.run(rig, inspect.Settings(action="Run")).anatomy.legs
+    assert [(len(leg.bones), len(leg.foot)) for leg in legs] == [(2, 1), (2, 1), (3, 1), (3, 1)]
+
+
+def test_a_walk_on_twos_has_the_stride_that_it_has_on_ones():
+    rig, _ = walkers.add_walker(pairs=1)
+    for curve in compat.curves(bpy.data.actions["Cycle"], rig):
+        for key in list(curve.keyframe_points)[-2::-2]:
+            curve.keyframe_points.remove(key)
+        for key in curve.keyframe_points:
+            key.interpolation = "CONSTANT"
+    assert turns.run(rig, turns.Settings(action="Cycle")).sets[0].stride == pytest.approx(walkers.STRIDE, rel=0.12)

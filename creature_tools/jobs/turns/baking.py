@@ -104,7 +104,8 @@ def _order(study: Study, action: bpy.types.Action, settings: Settings) -> _Order
         fault = "its feet do not take turns to push it along" if walk.steps else "no foot leaves the ground and swings"
         fault = "it does not come back to its first pose" if walk.steps and walk.cycle.gap >= 0.6 else fault
         raise CreatureError(
-            f"'{name}' has no steps: {fault}. Pick a walk or run cycle, or mark contacts under Creature > Legs."
+            f"'{name}' has no steps: {fault}. Pick a walk or run cycle, or mark contacts under Creature > Legs "
+            "or in an --anatomy file."
         )
     in_legs = {bone for leg in walk.creature.anatomy.legs for bone in leg.bones + leg.foot}
     for bone, target in outside_targets(study.rig):

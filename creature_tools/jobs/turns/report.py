@@ -180,7 +180,7 @@ def _warnings(walk: Walk, clips: list[Clip], poses: Floats) -> list[str]:
     ]
     for one, other, clip in collisions(walk.gait.footfalls, walk.cycle.pose, poses):
         found.append(f"'{one}' and '{other}' touch in '{clips[clip].action}'. Polish that, or bake smaller angles.")
-    advice = "Allow more crouch, or give a shorter stride."
+    advice = "Check its bones in the anatomy, allow more crouch, or give a shorter stride."
     for figure, most, verb in (("slide_after", MOST_SLIDE, "slides"), ("stretch", _MOST_STRETCH, "stretches")):
         worst = [(getattr(foot, figure), foot.leg, clip.action) for clip in clips for foot in clip.feet]
         amount, leg, name = max(worst, default=(0, "", ""))

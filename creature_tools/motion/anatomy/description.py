@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -57,9 +56,9 @@ class Anatomy:
         for part, names in {"roots": self.roots, **self.chains()}.items():
             for name in names:
                 if name not in known:
-                    near = "".join(f" Is it '{match}'?" for match in get_close_matches(name, bones, 1))
+                    near = storage.suggestion(name, bones)
                     raise CreatureError(
-                        f"{where}: the {part} has a bone '{name}' that the armature lacks.{near} "
+                        f"{where}: the armature lacks the bone '{name}', which is in the {part}.{near} "
                         "Correct it, or detect the anatomy again."
                     )
                 if name in owner:

@@ -162,9 +162,9 @@ def _split(seen: Evidence, chain: list[int], ground: float) -> Limb:
     joints = seen.joints(seen.pose, chain)
     segments = np.diff(seen.joints(seen.rest, chain), axis=0)
     slope = np.abs(rot.unit(segments)[:, 2])
-    height = np.quantile(joints[:, :, 2], 0.2, axis=0)
-    floor = max(ground, height[:-1].min() - 0.15 * (height.max() - ground)) if len(chain) > 3 else ground
-    height = (height - floor) / max(height.max() - floor, rot.TINY)
+    # In a run a foot is seldom low, so the rest pose has a say too.
+    walking, resting = np.quantile(joints[:, :, 2], 0.2, axis=0), seen.joints(seen.rest, chain)[:, 2]
+    height = np.minimum(_shares(walking, ground), _shares(resting, min(ground, resting.min())))
 
     detached = [i for i in range(1, len(chain)) if chain[i] in seen.tree.loose_feet]
     ankle = detached[0] if detached and height[detached[0]] < 0.35 else len(chain)
@@ -180,6 +180,12 @@ def _split(seen: Evidence, chain: list[int], ground: float) -> Limb:
     while ankle - hip > 2 and _is_girdle(seen, chain[hip:ankle], segments[hip:ankle]):
         hip += 1
     return Limb(chain[hip:ankle], chain[ankle:])
+
+
+def _shares(heights: Floats, ground: float) -> Floats:
+    """The heights of a leg's joints, from 0 on the ground to 1 at its highest."""
+    floor = max(ground, heights[:-1].min() - 0.15 * (heights.max() - ground)) if len(heights) > 4 else ground
+    return (heights - floor) / max(heights.max() - floor, rot.TINY)
 
 
 def _is_girdle(seen: Evidence, chain: list[int], segments: Floats) -> bool:
