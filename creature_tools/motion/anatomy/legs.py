@@ -53,7 +53,11 @@ def find_legs(seen: Evidence, midline: Bools) -> list[Limb]:
         if end - ground < 0.3 * (joints[..., 2].max(axis=1).mean() - ground) + 0.02 * _length(joints):
             low.append(chain)
 
-    chains = [chain for chain in _one_for_each_foot(seen, low) if _stands(seen, chain, midline, ground)]
+    limbs = _one_for_each_foot(seen, low)
+    chains = [chain for chain in limbs if _stands(seen, chain, midline, ground)]
+    # A tripod's third leg sprawls along the midline like a tail, but it is built like the other two.
+    chains += [chain for chain in limbs if chain not in chains and _steps(seen, chain) and _like(seen, chain, chains)]
+    chains = _without_arms(seen, chains, ground)
     lengths = [_length(seen.joints(seen.rest, chain)) for chain in chains]
     chains = [
         chain
@@ -112,6 +116,27 @@ def _steps(seen: Evidence, chain: list[int]) -> bool:
     return bool(np.ptp(joints[:, -2:, 2], axis=0).max() > 0.02 * length) and _sweep(swing) > 0.12 * length
 
 
+def _without_arms(seen: Evidence, chains: list[list[int]], ground: float) -> list[list[int]]:
+    """Long arms hang low, but stay off the ground and swing back the way they came, where a foot goes round a loop."""
+    if not seen.moves:
+        return chains
+    areas, hovers = [], []
+    floor = min((seen.joints(seen.rest, chain)[:, 2].min() for chain in chains), default=0)
+    for chain in chains:
+        joints = seen.joints(seen.pose, chain)
+        end = joints[:, -1] - joints[:, 0]
+        areas.append(rot.norm(end[:, 2] @ (np.roll(end, -1, axis=0) - np.roll(end, 1, axis=0))[:, :2]))
+        height = min(joints[..., 2].min() - ground, seen.joints(seen.rest, chain)[:, 2].min() - floor)
+        hovers.append(height > 0.1 * _length(joints))
+    return [chain for chain, area, up in zip(chains, areas, hovers, strict=True) if not up or area > 0.15 * max(areas)]
+
+
+def _like(seen: Evidence, chain: list[int], others: list[list[int]]) -> bool:
+    """Whether one of `others` has bones of the same lengths."""
+    own, *theirs = (rot.norm(np.diff(seen.joints(seen.rest, each), axis=0)) for each in [chain, *others])
+    return any(len(each) == len(own) and np.abs(each - own).sum() < 0.1 * own.sum() for each in theirs)
+
+
 def _sweep(track: Floats) -> float:
     return float(rot.norm(np.ptp(track[:, :2], axis=0)))
 
@@ -137,9 +162,9 @@ def _split(seen: Evidence, chain: list[int], ground: float) -> Limb:
     joints = seen.joints(seen.pose, chain)
     segments = np.diff(seen.joints(seen.rest, chain), axis=0)
     slope = np.abs(rot.unit(segments)[:, 2])
-    height = np.quantile(joints[:, :, 2], 0.2, axis=0)
-    floor = max(ground, height[:-1].min() - 0.15 * (height.max() - ground)) if len(chain) > 3 else ground
-    height = (height - floor) / max(height.max() - floor, rot.TINY)
+    # In a run a foot is seldom low, so the rest pose has a say too.
+    walking, resting = np.quantile(joints[:, :, 2], 0.2, axis=0), seen.joints(seen.rest, chain)[:, 2]
+    height = np.minimum(_shares(walking, ground), _shares(resting, min(ground, resting.min())))
 
     detached = [i for i in range(1, len(chain)) if chain[i] in seen.tree.loose_feet]
     ankle = detached[0] if detached and height[detached[0]] < 0.35 else len(chain)
@@ -155,6 +180,12 @@ def _split(seen: Evidence, chain: list[int], ground: float) -> Limb:
     while ankle - hip > 2 and _is_girdle(seen, chain[hip:ankle], segments[hip:ankle]):
         hip += 1
     return Limb(chain[hip:ankle], chain[ankle:])
+
+
+def _shares(heights: Floats, ground: float) -> Floats:
+    """The heights of a leg's joints, from 0 on the ground to 1 at its highest."""
+    floor = max(ground, heights[:-1].min() - 0.15 * (heights.max() - ground)) if len(heights) > 4 else ground
+    return (heights - floor) / max(heights.max() - floor, rot.TINY)
 
 
 def _is_girdle(seen: Evidence, chain: list[int], segments: Floats) -> bool:
