@@ -13,7 +13,6 @@ CHECKOUT = Path(__file__).resolve().parents[1]
 sys.path[:0] = [str(CHECKOUT), str(CHECKOUT / "tests")]
 
 import bpy  # noqa: E402
-from support.rigify_wolf import add_rigify_wolf  # noqa: E402
 
 from creature_tools.exiting import exit_now  # noqa: E402
 from creature_tools.jobs import turns  # noqa: E402
@@ -21,6 +20,7 @@ from creature_tools.scene import annotations, compat, files, lookup  # noqa: E40
 from creature_tools.scene.keys import read_keys, write_keys  # noqa: E402
 from creature_tools.scene.sample import add_sample  # noqa: E402
 from creature_tools.silence import STDOUT, silenced  # noqa: E402
+from support.rigify_wolf import add_rigify_wolf  # noqa: E402
 
 CREATURES = CHECKOUT.parent / "shared" / "assets" / "creatures"
 

@@ -50,7 +50,7 @@ def test_a_new_item_tags_and_a_rule_work_together_with_no_json_typed(folder):
 
 
 def test_a_new_palette_is_worn_at_once(folder):
-    rows = [{"name": "main", "kind": "color", "color": (1, 0, 0)}]
+    rows = [{"name": "main", "kind": "color", "color": (1, 0, 0), "number": 0, "image": ""}]
     bpy.ops.creature.item_values(slot="palette", name="scarlet", parameters=rows)
     assert [1, 0, 0, 1] in [list(value) for key, value in worn(bpy.context.object, "top")[0].items() if "tint" in key]
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 
 from ...motion.rotations import translation
 from . import armatures, painting
@@ -68,7 +69,7 @@ def _put_on(rig: Any, worn: Worn, mesh: Any, collection: Any) -> Any:
     else:
         modifier: Any = wearer.modifiers.new("Armature", "ARMATURE")
         modifier.object = rig
-    wearer.matrix_basis = (np.linalg.inv(holder) @ part.matrix).T
+    wearer.matrix_basis = Matrix(holder.tolist()).inverted_safe() @ Matrix(part.matrix.tolist())
     if worn.role:
         wearer[ROLE] = worn.role
         for field in ("hide_viewport", "hide_render"):

@@ -62,6 +62,7 @@ _LEG: list[Ring] = [
     (0.088, 0, 0.7, 0.074, 0.08, "thigh.L"),
     (0.078, 0, 0.83, 0.066, 0.076, "thigh.L hips"),
 ]
+_SOLE = ((-0.012, 0.02), (-0.012, 0.8), (-0.011, 1), (0.01, 1))
 _HEIGHTS = (0.72, 0.76, 0.84, 0.91, 0.98, 1.07, 1.15, 1.23, 1.29, 1.32, 1.42)
 _CARRIERS = ("hips",) * 4 + ("hips chest",) + ("chest",) * 5 + ("head",)
 _GIRTHS = {
@@ -132,8 +133,8 @@ def _trousers(material: str) -> list[Tube]:
 def _boots(winter: bool) -> list[Tube]:
     shaft = grown(_LEG[:4], 0.02)
     foot = ball("Leather", (0.11, -0.042, 0.022), (0.062, 0.122, 0.075), "shin.L", -18)
-    return pair(
-        tube("Leather", shaft), foot, band("Fur" if winter else "Wood", shaft[-1], 0.024 if winter else 0.008, 0.028)
+    sole = tube("Dark", [(0.11, -0.042, z, size * 0.064, size * 0.124, "shin.L") for z, size in _SOLE])
+    return pair(sole, tube("Leather", shaft), foot, band("Fur" if winter else "Wood", shaft[-1], 0.024 if winter else 0.008, 0.028)
     )
 
 
@@ -149,7 +150,7 @@ def _shield(gaps: list[float], turn: bool = False, drop: float = 0) -> list[Tube
 
 def parts() -> dict[str, dict[str, list[Tube]]]:
     """By file, then object. One with no bones in it has no weights."""
-    fringe = _cap("Hair", 0.146, -25, [115, 90, 65, 0, 0, 0, 0, 0])
+    fringe = _cap("Hair", 0.144, -25, [115, 90, 65, 0, 0, 0, 0, 0])
     mane = tube(
         "Hair",
         [(0, 0.1, 1.2, 0.09, 0.06, "chest"), (0, 0.06, 1.36, 0.135, 0.11, "head"), (0, 0, 1.54, 0.149, 0.149, "head")],

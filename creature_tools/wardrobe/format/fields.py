@@ -37,7 +37,7 @@ class Field:
     def table(self, known: Iterable[str] = ()) -> dict[str, Any]:
         """Unknown keys may be someone else's, but one that is ours in another case would be misread."""
         table = self.expect(isinstance(self.value, dict), "an object, in { }")
-        for key in table:
+        for key in table if known else ():
             if key not in known and folded(key) in known:
                 self.refuse(f"write the key '{key}' as '{folded(key)}'.")
         return table

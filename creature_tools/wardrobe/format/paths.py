@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import re
 import unicodedata
@@ -20,7 +21,7 @@ def folded(name: str) -> str:
 
 def located(folder: Path, written: str) -> Path:
     """The file that `written` means from `folder`, with either slash and in any letter case. It may not exist."""
-    path = Path(os.path.normpath(folder / written.strip().replace("\\", "/")))
+    path = _joined(folder, written)
     if os.path.exists(path):
         return path
     found = Path(path.anchor)
@@ -32,6 +33,11 @@ def located(folder: Path, written: str) -> Path:
                 return path
         found /= part
     return found
+
+
+@functools.lru_cache(maxsize=1024)
+def _joined(folder: Path, written: str) -> Path:
+    return Path(os.path.normpath(folder / written.strip().replace("\\", "/")))
 
 
 def relative(path: Path, folder: Path) -> str:

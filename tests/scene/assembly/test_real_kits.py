@@ -47,12 +47,14 @@ def test_villagers_share_meshes_materials_and_images(shared):
     assert [each.type for each in bpy.context.scene.objects].count("ARMATURE") == 2
 
 
-def test_a_loose_sword_and_a_hat_move_as_their_makers_placed_them(shared, assets):
+def test_a_loose_sword_and_a_hat_move_as_their_makers_placed_them(shared, assets, tmp_path):
     rig = add(shared / "wardrobes/adventurers", "thief", "hat=helmet")
     assert len(bpy.data.actions) == 76
     assert numbered_copies() == []
     clip, before = bpy.data.actions["Walking_A"], set(bpy.data.objects)
-    bpy.ops.import_scene.gltf(filepath=str(assets / "adventurers/Knight.glb"))
+    still = (assets / "adventurers/Knight.glb").read_bytes().replace(b'"animations"', b'"not_needed"')
+    (tmp_path / "knight.glb").write_bytes(still)
+    bpy.ops.import_scene.gltf(filepath=str(tmp_path / "knight.glb"))
     for each in (rig, *(each for each in set(bpy.data.objects) - before if each.type == "ARMATURE")):
         compat.assign(each, clip)
     bpy.context.scene.frame_set(9)

@@ -189,6 +189,7 @@ def _merged(rig: Any, parts: Sequence[Any]) -> Any:
     if len(parts) > 1:
         with bpy.context.temp_override(active_object=parts[0], selected_editable_objects=list(parts)):
             bpy.ops.object.join()
+        bpy.data.batch_remove(parts[1:])  # the join only takes them out of this scene
     for block in getattr(parts[0].data.shape_keys, "key_blocks", ()):
         block.value = shapes.get(block.name, 0)
     for key in (dressing.SLOT, dressing.ITEM):
