@@ -33,7 +33,8 @@ def _is_busy() -> bool:
 
 
 def follow() -> float:
-    scene, view = bpy.context.scene, state.last_view()
+    scene: Any = bpy.context.scene
+    view = state.last_view()
     if _is_busy():
         return _FOLLOW_EVERY
     if view and view.wardrobe and not view.wardrobe.is_current():

@@ -58,8 +58,12 @@ class CREATURE_OT_slot_set(CharacterButton):
     def act(self, context: Any) -> str:
         from ...creature_tools.wardrobe.solver import typed_value
 
-        slot, value = typed_value(state.wardrobe_in_hand(context), self.slot, self.value)
+        wardrobe = state.wardrobe_in_hand(context)
+        slot, value = typed_value(wardrobe, self.slot, self.value)
         state.change(state.character(context), {slot: value})
+        shading = getattr(context.space_data, "shading", None)
+        if wardrobe.slots[slot].kind == "material" and shading and shading.type == "SOLID":
+            shading.type = "MATERIAL"  # or nothing would seem to happen
         return ""
 
 

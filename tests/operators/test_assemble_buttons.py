@@ -63,7 +63,9 @@ def test_the_timer_follows_an_item_on_disk_with_a_quiet_notice_and_draws_thumbna
     assert extension_module("operators.notices").latest["assemble"].text == "Updated from trousers.json"
     thumbnails = extension_module("creature_tools.scene.assembly.pictures.thumbnails")
     wardrobe = state.wardrobe_in_hand(bpy.context)
-    pictures = {thumbnails.thumbnail(wardrobe, wardrobe.items[name], folder).read_bytes() for name in ("helmet", "boots", "red")}
+    pictures = {
+        thumbnails.thumbnail(wardrobe, wardrobe.items[name], folder).read_bytes() for name in ("helmet", "boots", "red")
+    }
     assert len(pictures) == 3
 
 

@@ -15,7 +15,9 @@ def add(wardrobe, name, *changes):
 
 def worn(rig, slot):
     """The largest first."""
-    return sorted((each for each in rig.children if each.get("creature_slot") == slot), key=lambda each: -len(each.data.vertices))
+    return sorted(
+        (each for each in rig.children if each.get("creature_slot") == slot), key=lambda each: -len(each.data.vertices)
+    )
 
 
 def evaluated(part):
@@ -37,4 +39,9 @@ def tree(part):
 
 def numbered_copies():
     kinds = ("objects", "meshes", "materials", "images", "actions", "armatures", "collections")
-    return [each.name for kind in kinds for each in getattr(bpy.data, kind) if each.name[-4:-3] == "." and each.name[-3:].isdigit()]
+    return [
+        each.name
+        for kind in kinds
+        for each in getattr(bpy.data, kind)
+        if each.name[-4:-3] == "." and each.name[-3:].isdigit()
+    ]

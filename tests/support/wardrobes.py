@@ -37,7 +37,10 @@ SLOTS = {
     "up": {"type": "boolean"},
     "hat": _MESH,
     "body": {"type": "mesh", "required": True},
-    "team": {"type": "group", "slots": {"suit": {"type": "group", "slots": {"top": _MESH, "legs": _MESH, "dye": _DYE}}}},
+    "team": {
+        "type": "group",
+        "slots": {"suit": {"type": "group", "slots": {"top": _MESH, "legs": _MESH, "dye": _DYE}}},
+    },
 }
 
 
@@ -47,7 +50,10 @@ def at_random(chance):
     items = {f"dye{number}": {"slot": "dye", "values": {"main": number}} for number in range(2)}
     for slot, number in itertools.product(MESHES, range(2)):
         variants = [
-            {**variant(f"v{each}", *chance.sample(TAGS + GENDERS, chance.randint(0, 3))), "meshes": [f"{chance.randrange(5)}.glb"]}
+            {
+                **variant(f"v{each}", *chance.sample(TAGS + GENDERS, chance.randint(0, 3))),
+                "meshes": [f"{chance.randrange(5)}.glb"],
+            }
             for each in range(chance.randint(1, 3))
         ]
         dyed = {"materials": {"M": {"Roughness": "$dye.main"}}} if chance.random() < 0.4 else {}
@@ -80,7 +86,9 @@ def brute_force(items, rules, own):
         for index, each in enumerate(items[values[slot]]["variants"] if values.get(slot) else []):
             tags, mine = set(each["tags"]), [rule for rule in rules if rule.get("in") == slot and holds(rule.get("if"))]
             fits = values["gender"] in tags or not tags & set(GENDERS)
-            if fits and not any(rule.get("reject") in tags or rule.get("require", "") not in {"", *tags} for rule in mine):
+            if fits and not any(
+                rule.get("reject") in tags or rule.get("require", "") not in {"", *tags} for rule in mine
+            ):
                 scores[index] = math.fsum(rule["score"] for rule in mine if rule.get("bonus") in tags)
         return items[values[slot]]["variants"][max(scores, key=scores.get)] if scores else None
 
@@ -92,5 +100,8 @@ def brute_force(items, rules, own):
     winners = {slot: won(slot) for slot in MESHES}
     if not winners["body"] or any(values.get(slot) and not winners[slot] for slot in MESHES):
         return values, winners, None
-    dyes = {slot: values.get("dye") if each and "materials" in items[values[slot]] else None for slot, each in winners.items()}
+    dyes = {
+        slot: values.get("dye") if each and "materials" in items[values[slot]] else None
+        for slot, each in winners.items()
+    }
     return values, winners, tuple(each and (each["meshes"][0], dyes[slot]) for slot, each in winners.items())

@@ -39,7 +39,9 @@ def copy_of(shared, tmp_path):
 
 def test_solve_needs_no_blender_and_says_which_rule_took_the_hood_down(shared):
     dna = shared / "wardrobes/adventurers/characters/thief_in_disguise.json"
-    done = processes.run_without_blender(f"from creature_tools.cli import main; sys.exit(main(['solve', {str(dna)!r}]))")
+    done = processes.run_without_blender(
+        f"from creature_tools.cli import main; sys.exit(main(['solve', {str(dna)!r}]))"
+    )
     assert done.returncode == 0, done.stderr
     assert "hood_up: struck out by reject covers_head in head if hat has is_thick" in done.stdout
 
@@ -59,7 +61,9 @@ def test_the_scout_is_a_peasant_under_suit_and_team(creature, shared, changes, t
 
 
 def test_the_village_has_160_different_people_and_asking_for_more_says_so(creature, shared, tmp_path):
-    report = creature("generate", shared / "wardrobes/villagers/generators/village.json", "--count", 200, "--out", tmp_path)
+    report = creature(
+        "generate", shared / "wardrobes/villagers/generators/village.json", "--count", 200, "--out", tmp_path
+    )
     assert (report["combinations"], report["possible"], report["written"]) == (320, 160, 160)
     assert "only 160" in report["notes"][0]
     assert len({json.dumps(json.loads(each.read_text())["values"]) for each in tmp_path.iterdir()}) == 160
@@ -67,7 +71,14 @@ def test_the_village_has_160_different_people_and_asking_for_more_says_so(creatu
 
 def test_asking_for_more_later_gives_the_same_files_and_keeps_edits(creature, shared, tmp_path):
     def generate(count, folder):
-        creature("generate", shared / "wardrobes/villagers/generators/village.json", "--count", count, "--out", tmp_path / folder)
+        creature(
+            "generate",
+            shared / "wardrobes/villagers/generators/village.json",
+            "--count",
+            count,
+            "--out",
+            tmp_path / folder,
+        )
         return {each.name: each.read_bytes() for each in (tmp_path / folder).iterdir()}
 
     generate(5, "later")
@@ -78,7 +89,11 @@ def test_asking_for_more_later_gives_the_same_files_and_keeps_edits(creature, sh
 
 def test_trillions_of_combinations_are_counted_exactly_and_drawn_by_weight(tmp_path):
     names = [f"s{number}" for number in range(12)]
-    items = {f"{slot}_{n}": {"slot": slot, "variants": [variant(f"{slot}{n}", *["thick"] * (n < 3))]} for slot in names for n in range(10)}
+    items = {
+        f"{slot}_{n}": {"slot": slot, "variants": [variant(f"{slot}{n}", *["thick"] * (n < 3))]}
+        for slot in names
+        for n in range(10)
+    }
     rule = {"reject": "thick", "in": "s1", "if": {"slot": "s0", "has": "thick"}}
     wardrobe = make(tmp_path, dict.fromkeys(names, MESH), items, [rule])
     choices = {slot: [f"{slot}_{n}" for n in range(10)] for slot in names}
@@ -123,7 +138,11 @@ def rule(**added):
         ("items/helmet", lambda data: data.update(materials={"knight_textur": {"tint": "#fff"}}), "'knight_texture'"),
         ("items/sword", first(bone="handslot_r"), "Did you mean 'handslot.r'"),
         ("characters/thief", lambda data: data["values"].update(weapon="swrd"), "Did you mean 'sword'"),
-        ("wardrobe", rule(reject="covers_head", **{"in": "head", "if": {"slot": "hat", "has": "thick"}}), "can never fire"),
+        (
+            "wardrobe",
+            rule(reject="covers_head", **{"in": "head", "if": {"slot": "hat", "has": "thick"}}),
+            "can never fire",
+        ),
         ("wardrobe", rule(reject="is_thick", **{"in": "hat"}), "'helmet' can never be worn"),
         ("wardrobe", rule(reject="is_thick", **{"in": "hat", "if": {"slot": "head", "has": "covers_head"}}), "circle"),
     ],

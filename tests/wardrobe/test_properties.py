@@ -25,7 +25,9 @@ def some_dnas(chance, choices):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_solver_agrees_with_brute_force_whatever_the_order_of_the_rules(tmp_path, seed):
     items, rules, choices = at_random(chance := random.Random(seed))
-    wardrobes = [make(tmp_path, SLOTS, items if not turn else {}, chance.sample(rules, len(rules))) for turn in range(4)]
+    wardrobes = [
+        make(tmp_path, SLOTS, items if not turn else {}, chance.sample(rules, len(rules))) for turn in range(4)
+    ]
     for own in some_dnas(chance, choices):
         values, winners, _ = brute_force(items, rules, own)
         for wardrobe in wardrobes:
@@ -46,7 +48,10 @@ def test_counts_are_exact_and_every_look_is_drawn_once(tmp_path, seed):
     items, rules, choices = at_random(chance := random.Random(seed))
     choices = {slot: chance.sample(values, 2) for slot, values in choices.items()}
     weights = {"hat": [3, 1], "dye": [1, 9]} if seed % 2 else {}
-    wardrobe, generator = make(tmp_path, SLOTS, items, rules), write(tmp_path / "g.json", choices=choices, weights=weights)
+    wardrobe, generator = (
+        make(tmp_path, SLOTS, items, rules),
+        write(tmp_path / "g.json", choices=choices, weights=weights),
+    )
     every = (dict(zip(choices, values)) for values in itertools.product(*choices.values()))
     looks = [look for own in every if (look := brute_force(items, rules, own)[2])]
     crowd = plan_crowd(wardrobe, generator, 1000, seed, tmp_path / "out")

@@ -39,7 +39,7 @@ class Report:
             )
         if (held := crowd.kept + len(crowd.new)) < self.asked:
             notes.append(
-                f"You asked for {self.asked:,}, but only {crowd.distinct:,} different ones exist. The folder has {held:,}."
+                f"You asked for {self.asked:,}, but only {crowd.distinct:,} different ones exist. {held:,} are there."
             )
         if crowd.new and not self.is_inside:
             notes.append("The folder is outside the wardrobe, so give other commands --wardrobe.")

@@ -25,6 +25,7 @@ def new_rig(outfit: Outfit) -> Any:
     rig = template.copy() if template else bpy.data.objects.new("Character", armature)
     for key in [key for key in rig.keys() if key.startswith("creature_")]:  # noqa: SIM118
         del rig[key]
+    rig.show_in_front = False  # importers turn it on, and the bones then hide the clothes
     if rig.data != armature:
         rig.data = armature
     return rig
@@ -73,7 +74,7 @@ def armature_for(outfit: Outfit) -> Any:
         bpy.context.view_layer.objects.active = holder
         bpy.ops.object.mode_set(mode="EDIT")
         for name, bone in added.items():
-            made = armature.edit_bones.new(name)
+            made: Any = armature.edit_bones.new(name)
             made.head, made.tail = move(inward, np.array([bone.head, bone.head + bone.matrix[:3, 1] * bone.length]))
             made.align_roll(inward[:3, :3] @ bone.matrix[:3, 2])
         for name, bone in added.items():

@@ -132,7 +132,7 @@ def _cast(skin: Geometry, garment: Part, bones: Mapping[str, Bone], size: float)
             covered[index] = True
             continue
         # A loose prop may pass through the hand that holds it, and replaces nothing.
-        _, facing, face, gap = (None,) * 4 if garment.is_loose else cast(point, (-x, -y, -z), through)
+        _, facing, face, gap = (None, None, 0, 0.0) if garment.is_loose else cast(point, (-x, -y, -z), through)
         if (
             facing
             and fits[bone][carriers[face]]

@@ -119,8 +119,8 @@ def _shaped(worn: Worn, shapes: dict[str, float]) -> Any:
 
 def _hide(wearer: Any, hidden: Hidden | None) -> None:
     """The shared mesh only gains a vertex group. Each wearer's own modifiers decide what shows."""
-    tuck = _modifier(wearer, TUCK, "DISPLACE", hidden is not None and len(hidden.rim) > 0)
-    mask = _modifier(wearer, MASK, "MASK", hidden is not None)
+    mask = _modifier(wearer, MASK, "MASK", 0, hidden is not None)
+    tuck = _modifier(wearer, TUCK, "DISPLACE", 1, hidden is not None and len(hidden.rim) > 0)
     if not hidden:
         return
     if mask.vertex_group != (name := f"{MASK} {hidden.key}"):
@@ -137,12 +137,12 @@ def _hide(wearer: Any, hidden: Hidden | None) -> None:
         tuck.strength = -deepest / max(wearer.matrix_basis.median_scale if wearer.parent_bone else 1, 1e-9)
 
 
-def _modifier(wearer: Any, name: str, kind: str, wanted: bool) -> Any:
+def _modifier(wearer: Any, name: str, kind: str, place: int, wanted: bool) -> Any:
     """New ones go first, so that the armature has less to move."""
     modifier = wearer.modifiers.get(name)
     if modifier and not wanted:
         wearer.modifiers.remove(modifier)
     elif wanted and not modifier:
         modifier = wearer.modifiers.new(name, kind)
-        wearer.modifiers.move(len(wearer.modifiers) - 1, 0)
+        wearer.modifiers.move(len(wearer.modifiers) - 1, place)
     return modifier if wanted else None

@@ -63,7 +63,7 @@ class Geometry:
         return float(np.ptp(self.bounds, axis=0).max())
 
     @cached_property
-    def tree(self) -> BVHTree:
+    def tree(self) -> Any:
         return BVHTree.FromPolygons(self.points.tolist(), self.triangles.tolist(), all_triangles=True)
 
     @cached_property

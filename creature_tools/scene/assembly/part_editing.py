@@ -189,5 +189,5 @@ def close_part(scene: Any) -> None:
             window.scene = home
     visitors = [*scene.objects, *scene.collection.children_recursive]
     shared = {each for other in bpy.data.scenes if other != scene and _FROM not in other for each in other.objects}
-    bpy.data.batch_remove({*_contents(scene), *visitors, scene} - shared)
+    bpy.data.batch_remove(list({*_contents(scene), *visitors, scene} - shared))
     shelf.tidy()

@@ -90,7 +90,7 @@ def _rigid(key: str, source: Source, mesh: SourceMesh, skeleton: Source, variant
     moves = fitting.bone_moves(source.bones, skeleton.bones)
     extra = _extra_bones([bone], source, skeleton, moves)
     if variant.bone:
-        placed = Matrix.LocRotScale(variant.offset, Euler(np.radians(variant.rotation)), None)
+        placed = Matrix.LocRotScale(variant.offset, Euler(np.radians(variant.rotation).tolist()), None)
         # One that hangs from a bone in its file sits the same way on this one.
         own = np.linalg.inv(source.bones[mesh.bone].matrix) if mesh.bone in source.bones else _UP_ALONG_THE_BONE
         matrix = (extra.get(bone) or bones[bone]).matrix @ np.array(placed) @ own @ mesh.matrix

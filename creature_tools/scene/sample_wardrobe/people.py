@@ -134,7 +134,11 @@ def _boots(winter: bool) -> list[Tube]:
     shaft = grown(_LEG[:4], 0.02)
     foot = ball("Leather", (0.11, -0.042, 0.022), (0.062, 0.122, 0.075), "shin.L", -18)
     sole = tube("Dark", [(0.11, -0.042, z, size * 0.064, size * 0.124, "shin.L") for z, size in _SOLE])
-    return pair(sole, tube("Leather", shaft), foot, band("Fur" if winter else "Wood", shaft[-1], 0.024 if winter else 0.008, 0.028)
+    return pair(
+        sole,
+        tube("Leather", shaft),
+        foot,
+        band("Fur" if winter else "Wood", shaft[-1], 0.024 if winter else 0.008, 0.028),
     )
 
 
@@ -153,7 +157,7 @@ def parts() -> dict[str, dict[str, list[Tube]]]:
     fringe = _cap("Hair", 0.144, -25, [115, 90, 65, 0, 0, 0, 0, 0])
     mane = tube(
         "Hair",
-        [(0, 0.1, 1.2, 0.09, 0.06, "chest"), (0, 0.06, 1.36, 0.135, 0.11, "head"), (0, 0, 1.54, 0.149, 0.149, "head")],
+        [(0, 0.1, 1.2, 0.09, 0.06, "chest"), (0, 0.06, 1.36, 0.135, 0.11, "head"), (0, 0, 1.56, 0.138, 0.132, "head")],
         [80, 75, 70],
     )
     cowl = band("Cloth", (0, 0.005, 1.335, 0.105, 0.1, "chest"), 0.04, 0.036)

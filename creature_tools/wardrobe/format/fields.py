@@ -85,10 +85,10 @@ class Field:
         text, names = self.text(), list(names)
         if text in names:
             return text
-        for name in names:
-            if folded(name) == folded(text):
-                return name
-        self.refuse(f"there is no {what} '{text}'.{storage.suggestion(text, names)} Use {storage.listed(names[:30])}.")
+        if name := next((each for each in names if folded(each) == folded(text)), None):
+            return name
+        hint = storage.suggestion(text, names)
+        raise CreatureError(f"{self.where}: there is no {what} '{text}'.{hint} Use {storage.listed(names[:30])}.")
 
     def named(self, key: str) -> Field:
         """One of this object's keys as a value, to check it."""

@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 
 from ...errors import CreatureError
 from .fields import Field
@@ -85,7 +86,7 @@ def solving_order(slots: Mapping[str, Slot], rules: Iterable[Rule], source: str)
         return list(TopologicalSorter(waits).static_order())
     except CycleError as error:
         circle = error.args[1]
-        named = "; ".join(f"rules[{rule.index}] ({rule})" for rule in (waits[b][a] for a, b in zip(circle, circle[1:])))
+        named = "; ".join(f"rules[{rule.index}] ({rule})" for rule in (waits[b][a] for a, b in pairwise(circle)))
         raise CreatureError(
             f"{source}: rules wait on each other in a circle, {' > '.join(circle)}: {named}. Remove one 'if'."
         ) from None

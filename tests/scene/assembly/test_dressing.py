@@ -30,7 +30,11 @@ def test_a_change_replaces_only_the_parts_that_differ(sample):
     rig = add(sample, "archer")
     before = {each["creature_slot"]: each.session_uid for each in rig.children}
     live.change(rig, {"hat": "brimmed_hat"})  # the hood comes down, and the hair out
-    assert {each["creature_slot"] for each in rig.children if each.session_uid not in before.values()} == {"hat", "hood", "hair"}
+    assert {each["creature_slot"] for each in rig.children if each.session_uid not in before.values()} == {
+        "hat",
+        "hood",
+        "hair",
+    }
     assert numbered_copies() == []
 
 
@@ -45,7 +49,9 @@ def test_a_change_that_cannot_be_worn_leaves_the_character_as_it_was(own):
 
 
 def test_cycles_renders_each_wearer_of_one_material_in_its_own_colour(sample, tmp_path):
-    rigs = [add(sample, "wrestler", "team=null", "legs=trousers", f"palette={each}") for each in ("red", "blue", "null")]
+    rigs = [
+        add(sample, "wrestler", "team=null", "legs=trousers", f"palette={each}") for each in ("red", "blue", "null")
+    ]
     assert len({worn(rig, "legs")[0].material_slots[0].material for rig in rigs}) == 1
     scene, camera = bpy.context.scene, bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
     scene.camera, scene.world, scene.render.engine = camera, bpy.data.worlds.new("World"), "CYCLES"
@@ -67,7 +73,12 @@ def test_cycles_renders_each_wearer_of_one_material_in_its_own_colour(sample, tm
 
 def test_a_logo_makes_one_material_for_each_look_named_for_it(sample):
     rigs = [add(sample, "archer", f"team={team}") for team in ("red_team", "red_team", "blue_team", "null")]
-    assert [worn(rig, "top")[0].material_slots[0].material.name for rig in rigs] == ["Tunic sun", "Tunic sun", "Tunic moon", "Tunic"]
+    assert [worn(rig, "top")[0].material_slots[0].material.name for rig in rigs] == [
+        "Tunic sun",
+        "Tunic sun",
+        "Tunic moon",
+        "Tunic",
+    ]
 
 
 def test_one_number_fattens_body_and_shirt_of_one_character_only(sample):

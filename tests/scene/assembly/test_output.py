@@ -1,5 +1,6 @@
 import json
 import struct
+from itertools import pairwise
 
 import bpy
 import numpy as np
@@ -30,9 +31,13 @@ def test_a_line_up_has_one_armature_in_one_collection_each_and_no_overlap(sample
     assert creature("assemble", sample / "characters", "--out", tmp_path / "all.blend") == 0
     files.open_file(tmp_path / "all.blend")
     rigs = [each for each in bpy.data.objects if each.type == "ARMATURE"]
-    assert [rig.name for rig in rigs] == bpy.data.collections.keys() == sorted(each.stem for each in (sample / "characters").iterdir())
+    assert (
+        [rig.name for rig in rigs]
+        == bpy.data.collections.keys()
+        == sorted(each.stem for each in (sample / "characters").iterdir())
+    )
     spans = [np.concatenate([points(each)[:, 0] for each in rig.children if each.visible_get()]) for rig in rigs]
-    assert all(left.max() < right.min() for left, right in zip(spans, spans[1:]))
+    assert all(left.max() < right.min() for left, right in pairwise(spans))
     assert numbered_copies() == []
 
 
@@ -41,11 +46,17 @@ def test_a_glb_has_each_looks_colour_both_states_of_a_prop_and_the_clips(sample,
     assert creature("assemble", *dnas, "--out", tmp_path / "two.glb") == 0
     document = gltf(tmp_path / "two.glb")
     colours = {each["name"]: each["pbrMetallicRoughness"] for each in document["materials"]}
-    assert colours["Cloth d2403a"]["baseColorFactor"][:3] == pytest.approx([0.8 * 0.6445, 0.78 * 0.0513, 0.72 * 0.0423], abs=1e-3)
+    assert colours["Cloth d2403a"]["baseColorFactor"][:3] == pytest.approx(
+        [0.8 * 0.6445, 0.78 * 0.0513, 0.72 * 0.0423], abs=1e-3
+    )
     assert "baseColorTexture" in colours["Tunic sun d2403a"]
-    assert sorted(filter(None, (each.get("extras", {}).get("creature_role") for each in document["nodes"]))) == ["intact", "piece", "piece"]
+    assert sorted(filter(None, (each.get("extras", {}).get("creature_role") for each in document["nodes"]))) == [
+        "intact",
+        "piece",
+        "piece",
+    ]
     assert (len(document["skins"]), [each["name"] for each in document["animations"]]) == (2, ["Walk"])
-    assert "creature_file" not in json.dumps(document)
+    assert sample.name not in json.dumps(document)
 
 
 @pytest.mark.parametrize("ending", [".glb", ".fbx", ".blend"])
@@ -55,7 +66,10 @@ def test_merged_lods_keep_weights_uvs_and_shape_and_have_no_hidden_faces(own, tm
     parts = add(own, "trapper", "weight=1").children
     shown, extent = sum(map(triangles, parts)), np.ptp(np.concatenate([points(each) for each in parts]), axis=0)
     out = tmp_path / f"game{ending}"
-    assert creature("assemble", own / "characters/trapper.json", "--set", "weight=1", "--merge", "--lods", "--out", out) == 0
+    assert (
+        creature("assemble", own / "characters/trapper.json", "--set", "weight=1", "--merge", "--lods", "--out", out)
+        == 0
+    )
     files.open_file(out)
     for armature in bpy.data.armatures:
         armature.pose_position = "REST"
@@ -64,7 +78,9 @@ def test_merged_lods_keep_weights_uvs_and_shape_and_have_no_hidden_faces(own, tm
     assert triangles(levels[0]) == shown
     assert [triangles(each) / shown for each in levels[1:]] == pytest.approx([0.6, 0.3], abs=0.03)
     for each in levels:
-        assert [sum(one.weight for one in vertex.groups) for vertex in each.data.vertices] == pytest.approx([1] * len(each.data.vertices), abs=0.01)
+        assert [sum(one.weight for one in vertex.groups) for vertex in each.data.vertices] == pytest.approx(
+            [1] * len(each.data.vertices), abs=0.01
+        )
         assert np.ptp([corner.vector for corner in each.data.uv_layers[0].uv], axis=0).min() > 0.9
         assert np.ptp(points(each), axis=0) == pytest.approx(extent, abs=0.03)
     assert len(bpy.data.actions) >= 1
@@ -79,5 +95,8 @@ def test_a_sheet_shows_each_character_in_its_own_colours(sample, tmp_path):
     dnas = [sample / f"characters/{name}.json" for name in ("red_guard", "archer")]
     assert creature("sheet", *dnas, "--size", 128, "--out", tmp_path / "sheet.png") == 0
     halves = np.array_split(np.array(Image.open(tmp_path / "sheet.png"), int), 2, axis=1)
-    red, green = ([(half[..., a] > half[..., [b, 2]].max(axis=-1) + 25).mean() > 0.02 for half in halves] for a, b in ((0, 1), (1, 0)))
+    red, green = (
+        [(half[..., a] > half[..., [b, 2]].max(axis=-1) + 25).mean() > 0.02 for half in halves]
+        for a, b in ((0, 1), (1, 0))
+    )
     assert (red[0], green) == (True, [False, True])

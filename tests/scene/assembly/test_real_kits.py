@@ -42,7 +42,10 @@ def test_sleeves_made_for_narrower_shoulders_are_fitted_and_skin_comes_back_with
 def test_villagers_share_meshes_materials_and_images(shared):
     first, second = (add(shared / "wardrobes/villagers", "red_scout", *each) for each in ([], ["team=null"]))
     assert {each.data for each in first.children} == {each.data for each in second.children}
-    assert len({slot.material for rig in (first, second) for each in worn(rig, "top") for slot in each.material_slots}) == 1
+    assert (
+        len({slot.material for rig in (first, second) for each in worn(rig, "top") for slot in each.material_slots})
+        == 1
+    )
     assert numbered_copies() == []
     assert [each.type for each in bpy.context.scene.objects].count("ARMATURE") == 2
 
@@ -77,7 +80,9 @@ def test_saving_a_gltf_part_writes_that_file_alone_and_keeps_its_textures(shared
         vertex.co.z += 0.1
     part_editing.save_part(scene)
     part_editing.close_part(scene)
-    assert [each.name for each in (tmp_path / "m/hair").iterdir() if before.get(each) != each.read_bytes()] == ["Hair_BuzzedFemale.gltf"]
+    assert [each.name for each in (tmp_path / "m/hair").iterdir() if before.get(each) != each.read_bytes()] == [
+        "Hair_BuzzedFemale.gltf"
+    ]
     assert live.follow_files(bpy.context.scene)[1] == []
     assert points(worn(rig, "hair")[0])[:, 2].max() == pytest.approx(top + 0.1, abs=1e-3)
     assert worn(rig, "hair")[0].data.materials[:] == materials

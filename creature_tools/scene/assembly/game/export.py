@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -31,13 +32,35 @@ def export_characters(rigs: Sequence[Any], path: Path, clips: bool) -> None:
             strip = track.strips.new(track.name, int(action.frame_range[0]), action)
             compat.assign(rig, action, strip)
             track.mute = path.suffix.lower() != ".fbx"
-    options = (
-        {"bake_anim_use_all_actions": False}
-        if path.suffix.lower() == ".fbx"
-        else {"export_anim_single_armature": False}
-    )
-    with replacing(path) as temporary:
+    options = {"bake_anim_use_all_actions": False}
+    if path.suffix.lower() != ".fbx":
+        options = {"export_anim_single_armature": False, "export_force_sampling": any(map(_needs_sampling, rigs))}
+    with replacing(path) as temporary, _without_our_notes():
         write_scene(temporary, path, clips, **options)
+
+
+def _needs_sampling(rig: Any) -> bool:
+    """Otherwise the keys go out as they are, which is many times faster."""
+    data = rig.animation_data
+    if not data:
+        return False
+    strips = (strip for track in data.nla_tracks for strip in track.strips)
+    curves = (curve for strip in strips for curve in compat.all_curves(strip.action))
+    is_curved = any(len(each.keyframe_points) > 1 and each.keyframe_points[0].interpolation not in ("LINEAR", "CONSTANT") for each in curves)
+    return is_curved or bool(data.drivers) or any(bone.constraints or bone.rotation_mode != "QUATERNION" for bone in rig.pose.bones)
+
+
+@contextlib.contextmanager
+def _without_our_notes() -> Iterator[None]:
+    """Exporters write custom properties, and ours hold keys and paths of this computer."""
+    data = bpy.data
+    owners = [*data.meshes, *data.materials, *data.armatures, *data.actions, *data.images]
+    with contextlib.ExitStack() as undo:
+        for owner in (each for each in owners if not each.library):
+            for key, value in list(owner.items()):
+                if key.startswith("creature_") and isinstance(value, str):
+                    undo.callback(owner.__setitem__, key, owner.pop(key))
+        yield
 
 
 def write_scene(temporary: Path, path: Path, clips: bool, **options: Any) -> None:

@@ -15,7 +15,7 @@ from ....storage import listed, suggestion
 from ....wardrobe.contents import Contents
 from ....wardrobe.format.paths import folded, stamp
 from ...preview import meshes
-from . import shelf, sharing
+from . import sharing, shelf
 from .importing import KINDS, Imported, bring_in, files_behind, scratch_scene
 
 CLIP_OF = "creature_clip_of"
@@ -117,7 +117,7 @@ def _read(source: Source, imported: Imported, as_skeleton: bool) -> None:
     if rig:
         source.bones = bones_of(rig.data, np.array(rig.matrix_world))
     for part in parts:
-        name = imported.names.get(part, part.name)
+        name = str(imported.names.get(part, part.name))
         key = shelf.key_of(source.key, name)
         holder = part
         while holder.parent and holder.parent_type != "BONE":
