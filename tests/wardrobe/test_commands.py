@@ -8,9 +8,13 @@ import pytest
 from creature_tools import cli
 from creature_tools.errors import CreatureError
 from creature_tools.wardrobe import editing
-from creature_tools.wardrobe.format.wardrobe import Wardrobe
-from creature_tools.wardrobe.generator import plan_crowd
+from creature_tools.wardrobe.format.items import ITEM_KEYS, VARIANT_KEYS
+from creature_tools.wardrobe.format.rules import RULE_KEYS
+from creature_tools.wardrobe.format.slots import SLOT_KEYS
+from creature_tools.wardrobe.format.wardrobe import WARDROBE_KEYS, Wardrobe
+from creature_tools.wardrobe.generator import GENERATOR_KEYS, plan_crowd
 from support import processes
+from support.extension import CHECKOUT
 from support.wardrobes import edit, make, variant, write
 
 MESH = {"type": "mesh"}
@@ -197,3 +201,13 @@ def test_no_name_leads_out_of_the_folder(tmp_path, name):
     with pytest.raises(CreatureError, match="cannot name a file"):
         editing.save_dna(wardrobe, None, {}, name)
     assert [each.name for each in tmp_path.rglob("*.*")] == ["wardrobe.json"]
+
+
+def test_the_schemas_know_the_keys_that_are_read():
+    def schema(name):
+        return json.loads((CHECKOUT / f"docs/schemas/{name}.schema.json").read_text())
+
+    wardrobe, item = schema("wardrobe"), schema("item")
+    described = [wardrobe, *wardrobe["$defs"].values(), item, item["$defs"]["variant"], schema("generator")]
+    read = [WARDROBE_KEYS, SLOT_KEYS, RULE_KEYS, (*ITEM_KEYS, "generated"), VARIANT_KEYS, GENERATOR_KEYS]
+    assert [set(each["properties"]) for each in described] == [set(each) for each in read]
