@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,7 @@ from .paths import folded
 
 VERSION = 1
 _LARGEST = 1e15
+_CONTROL = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +65,7 @@ class Field:
         return [Field(value, self.source, f"{self.key}[{index}]") for index, value in enumerate(values)]
 
     def text(self) -> str:
-        fits = isinstance(self.value, str) and self.value.strip() != "" and self.value.replace("\xa0", "").isprintable()
+        fits = isinstance(self.value, str) and self.value.strip() != "" and not _CONTROL.search(self.value.strip())
         return self.expect(fits, "a name, in quotes").strip()
 
     def texts(self) -> tuple[str, ...]:

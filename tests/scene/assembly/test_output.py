@@ -5,7 +5,6 @@ from itertools import pairwise
 import bpy
 import numpy as np
 import pytest
-from PIL import Image
 
 from creature_tools import cli
 from creature_tools.scene import files
@@ -94,7 +93,8 @@ def test_a_part_of_the_wardrobe_is_never_the_output(sample, capfd):
 def test_a_sheet_shows_each_character_in_its_own_colours(sample, tmp_path):
     dnas = [sample / f"characters/{name}.json" for name in ("red_guard", "archer")]
     assert creature("sheet", *dnas, "--size", 128, "--out", tmp_path / "sheet.png") == 0
-    halves = np.array_split(np.array(Image.open(tmp_path / "sheet.png"), int), 2, axis=1)
+    image = bpy.data.images.load(str(tmp_path / "sheet.png"))
+    halves = np.array_split(255 * np.reshape(image.pixels[:], (*image.size[:][::-1], 4)), 2, axis=1)
     red, green = (
         [(half[..., a] > half[..., [b, 2]].max(axis=-1) + 25).mean() > 0.02 for half in halves]
         for a, b in ((0, 1), (1, 0))

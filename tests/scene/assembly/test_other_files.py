@@ -1,0 +1,65 @@
+"""Parts that come from other programs than the skeleton did."""
+
+import bpy
+import numpy as np
+import pytest
+
+from creature_tools.jobs.wardrobe import live
+from creature_tools.scene import compat, files
+from creature_tools.scene.assembly import part_editing
+from support.characters import add, numbered_copies, points, worn
+from support.wardrobes import edit, make, write
+
+
+def exported(blend, ending, **options):
+    files.open_file(blend)
+    operator = bpy.ops.export_scene.fbx if ending == ".fbx" else bpy.ops.export_scene.gltf
+    operator(filepath=str(blend.with_suffix(ending)), **options)
+    files.new_file()
+
+
+def walking(rig, slot):
+    compat.assign(rig, next(each for each in bpy.data.actions if each.name.endswith("Walk")))
+    bpy.context.scene.frame_set(4)
+    found = points(worn(rig, slot)[0]) - rig.location
+    return np.array([found.min(axis=0), found.max(axis=0)])
+
+
+@pytest.mark.parametrize(
+    ("ending", "options"),
+    [(".glb", {}), (".fbx", {"primary_bone_axis": "X", "secondary_bone_axis": "-Y", "axis_up": "Z", "axis_forward": "Y"})],
+)
+def test_a_part_with_other_axes_and_units_moves_the_same_and_survives_being_saved(own, ending, options):
+    expected = walking(add(own, "wrestler"), "legs")
+    exported(own / "meshes/legs/trousers.blend", ending, **options)
+    edit(own / "items/trousers.json", lambda data: data["variants"][0].update(meshes=[f"legs/trousers{ending}"]))
+    rig = add(own, "wrestler")
+    assert walking(rig, "legs") == pytest.approx(expected, abs=2e-3)
+    scene = live.edit_part(rig, "legs")
+    part_editing.save_part(scene)
+    part_editing.close_part(scene)
+    assert len(live.follow_files(bpy.context.scene)[0]) == 1
+    assert walking(rig, "legs") == pytest.approx(expected, abs=2e-3)
+    assert numbered_copies() == []
+
+
+def test_a_prop_with_no_armature_keeps_its_mirror_and_its_numbered_name_and_runs_no_script(tmp_path):
+    bpy.ops.mesh.primitive_cube_add(size=1)
+    cube = bpy.context.object
+    cube.name = "Cube.001"
+    for vertex in cube.data.vertices:
+        vertex.co.x += 2
+    cube.modifiers.new("Mirror", "MIRROR")
+    cube.driver_add("location", 2).driver.expression = "len('seven')"
+    bpy.data.libraries.write(str(tmp_path / "cart.blend"), {cube})
+    cube.animation_data_clear()
+    item = {"slot": "base", "variants": [{"name": "a", "meshes": ["cart.blend#Cube.001"]}]}
+    make(tmp_path, {"base": {"type": "mesh", "required": True}}, {"cart": item})
+    write(tmp_path / "characters/one.json", slot="person", values={"base": "cart"})
+    bpy.context.preferences.filepaths.use_scripts_auto_execute = True
+    try:
+        (part,) = add(tmp_path, "one").children
+    finally:
+        bpy.context.preferences.filepaths.use_scripts_auto_execute = False
+    assert points(part).min(axis=0) == pytest.approx((-2.5, -0.5, -0.5))
+    assert (cube.name, bpy.context.object) == ("Cube.001", cube)
