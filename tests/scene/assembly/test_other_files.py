@@ -27,7 +27,10 @@ def walking(rig, slot):
 
 @pytest.mark.parametrize(
     ("ending", "options"),
-    [(".glb", {}), (".fbx", {"primary_bone_axis": "X", "secondary_bone_axis": "-Y", "axis_up": "Z", "axis_forward": "Y"})],
+    [
+        (".glb", {}),
+        (".fbx", {"primary_bone_axis": "X", "secondary_bone_axis": "-Y", "axis_up": "Z", "axis_forward": "Y"}),
+    ],
 )
 def test_a_part_with_other_axes_and_units_moves_the_same_and_survives_being_saved(own, ending, options):
     expected = walking(add(own, "wrestler"), "legs")

@@ -46,8 +46,15 @@ def _needs_sampling(rig: Any) -> bool:
         return False
     strips = (strip for track in data.nla_tracks for strip in track.strips)
     curves = (curve for strip in strips for curve in compat.all_curves(strip.action))
-    is_curved = any(len(each.keyframe_points) > 1 and each.keyframe_points[0].interpolation not in ("LINEAR", "CONSTANT") for each in curves)
-    return is_curved or bool(data.drivers) or any(bone.constraints or bone.rotation_mode != "QUATERNION" for bone in rig.pose.bones)
+    is_curved = any(
+        len(each.keyframe_points) > 1 and each.keyframe_points[0].interpolation not in ("LINEAR", "CONSTANT")
+        for each in curves
+    )
+    return (
+        is_curved
+        or bool(data.drivers)
+        or any(bone.constraints or bone.rotation_mode != "QUATERNION" for bone in rig.pose.bones)
+    )
 
 
 @contextlib.contextmanager
