@@ -77,18 +77,18 @@ def solved_from(wardrobe: Wardrobe, path: Path | None) -> Solved:
     return Solved(path, changes, solve(wardrobe, _dna(wardrobe, str(path or "")), changes))
 
 
-def solution_of(record: Record, strict: bool = True) -> Solution:
-    wardrobe = open_wardrobe(record.wardrobe)
+def solution_of(record: Record, strict: bool = True, wardrobe: Wardrobe | None = None) -> Solution:
+    wardrobe = wardrobe or open_wardrobe(record.wardrobe)
     known = {name: value for name, value in record.changes.items() if name in wardrobe.slots}
     changes = read_values(Field(known, "The unsaved changes"), wardrobe.slots)
     return solve(wardrobe, _dna(wardrobe, record.dna), changes, strict)
 
 
-def update(rig: Any, record: Record) -> None:
+def update(rig: Any, record: Record, wardrobe: Wardrobe | None = None) -> None:
     if rig.mode == "EDIT" or bpy.context.mode.startswith("EDIT"):
         raise CreatureError("A character cannot change in Edit Mode. Leave it first.")
     stamps = {record.dna: stamp(record.dna)} if record.dna else {}
-    character.update_character(rig, load_outfit(solution_of(record)), replace(record, stamps=stamps))
+    character.update_character(rig, load_outfit(solution_of(record, wardrobe=wardrobe)), replace(record, stamps=stamps))
 
 
 def change(rig: Any, values: Mapping[str, Value]) -> None:
@@ -102,7 +102,7 @@ def change(rig: Any, values: Mapping[str, Value]) -> None:
         for name, value in changes.items()
         if name in wardrobe.slots and value != saved.get(name, wardrobe.slots[name].default)
     }
-    update(rig, replace(record, changes=differing))
+    update(rig, replace(record, changes=differing), wardrobe)
 
 
 def save(rig: Any, name: str = "") -> Path:

@@ -133,7 +133,7 @@ def _hide(wearer: Any, hidden: Hidden | None) -> None:
             group = wearer.vertex_groups.new(name=name)
             for vertex, depth in zip(hidden.rim.tolist(), hidden.depths.tolist()):
                 group.add([vertex], depth / deepest, "REPLACE")
-        tuck.vertex_group, tuck.direction, tuck.mid_level = name, "CUSTOM_NORMAL", 0
+        tuck.vertex_group, tuck.direction, tuck.mid_level = name, "NORMAL", 0
         tuck.strength = -deepest / max(wearer.matrix_basis.median_scale if wearer.parent_bone else 1, 1e-9)
 
 

@@ -31,7 +31,9 @@ def paint(wearer: Any, paints: Paints, locate: Callable[[str], Path]) -> list[st
     warnings: list[str] = []
     values: dict[str, Any] = {}
     for slot, material in zip(wearer.material_slots, wearer.data.materials):
-        table = _table_for(material, paints) if material else {}
+        table = _table_for(material, paints) if material and paints else {}
+        if not table and slot.link == "DATA":
+            continue
         images = {name: locate(value) for name, value in table.items() if isinstance(value, str)}
         warnings += [
             f"The image '{file}' is missing. Copy it there." for file in images.values() if not os.path.isfile(file)
