@@ -1,7 +1,5 @@
 """The wardrobe and character that the Assemble panel is about, and what it shows of them."""
 
-from __future__ import annotations
-
 import contextlib
 import re
 from dataclasses import dataclass, field
@@ -25,18 +23,18 @@ TOPIC = "assemble"
 RECORD, EDITING = "creature_character", "creature_editing"  # as in scene.assembly, which needs numpy
 CHOSEN, SLIDERS, PICKER = "creature_wardrobe", "creature_sliders", "creature_picker"
 
-findings: dict[Path, list[Finding]] = {}  # of the last lint, by wardrobe
+findings: dict[Path, list["Finding"]] = {}  # of the last lint, by wardrobe
 _numbers: dict[str, float] = {}
-_views: list[View] = []
+_views: list["View"] = []
 
 
 @dataclass
 class View:
     wardrobes: list[Path]
-    wardrobe: Wardrobe | None = None
+    wardrobe: "Wardrobe | None" = None
     items: dict[str, list[str]] = field(default_factory=dict)  # by slot, the top one too
     generators: list[Path] = field(default_factory=list)
-    solution: Solution | None = None
+    solution: "Solution | None" = None
     is_changed: bool = False
     has_file: bool = False
     warnings: list[str] = field(default_factory=list)
@@ -70,7 +68,7 @@ def known_wardrobes() -> list[Path]:
     return list(dict.fromkeys(path for folder in preferences.wardrobe_folders() for path in wardrobes_in(folder)))
 
 
-def wardrobe_in_hand(context: Any) -> Wardrobe:
+def wardrobe_in_hand(context: Any) -> "Wardrobe":
     """The active character's, else the one chosen for the scene, else the first that is known."""
     rig = character(context)
     path = record(rig).wardrobe if rig else context.scene.get(CHOSEN) or next(iter(known_wardrobes()), None)
@@ -176,7 +174,7 @@ class CREATURE_PG_slider(bpy.types.PropertyGroup):
         soft_max=1,
         options=set(),
         get=lambda slider: _numbers.get(slider.name, 0.0),
-        set=lambda slider, value: _slide(slider, value),
+        set=_slide,
     )
 
 

@@ -87,6 +87,11 @@ def visit():
     yield from settle()
     seen["after three undos"] = sorted(bpy.data.actions.keys())
 
+    click("wardrobe_sample")
+    yield from settle()
+    click("slot_open", slot="hood")
+    yield from settle()
+
     with bpy.context.temp_override(window=window, area=area, region=sidebar):
         for each in classes:
             if issubclass(each, bpy.types.Menu):

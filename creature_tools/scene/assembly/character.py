@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import bpy
@@ -13,7 +13,6 @@ import numpy as np
 
 from ...errors import CreatureError
 from ...storage import check_version, parse_json
-from ...wardrobe.format.paths import stamp
 from ...wardrobe.format.slots import Value
 from . import armatures, dressing
 from .loading import shelf
@@ -32,9 +31,6 @@ class Record:
     stamps: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
-    def changed_files(self) -> list[str]:
-        return [path for path, then in self.stamps.items() if stamp(path) != then]
-
 
 def characters(scene: Any) -> list[Any]:
     return [each for each in scene.objects if each.type == "ARMATURE" and RECORD in each and not each.library]
@@ -51,7 +47,7 @@ def record_of(rig: Any) -> Record:
 
 
 def remember(rig: Any, record: Record) -> None:
-    rig[RECORD] = json.dumps({"version": _VERSION, **asdict(record)})
+    rig[RECORD] = json.dumps({"version": _VERSION, **vars(record)})
 
 
 def add_character(outfit: Outfit, record: Record) -> Any:

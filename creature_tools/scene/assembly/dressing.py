@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 
 from ...motion.rotations import translation
 from . import armatures, painting
@@ -68,7 +69,7 @@ def _put_on(rig: Any, worn: Worn, mesh: Any, collection: Any) -> Any:
     else:
         modifier: Any = wearer.modifiers.new("Armature", "ARMATURE")
         modifier.object = rig
-    wearer.matrix_basis = (np.linalg.inv(holder) @ part.matrix).T
+    wearer.matrix_basis = Matrix(holder.tolist()).inverted_safe() @ Matrix(part.matrix.tolist())
     if worn.role:
         wearer[ROLE] = worn.role
         for field in ("hide_viewport", "hide_render"):
@@ -118,8 +119,8 @@ def _shaped(worn: Worn, shapes: dict[str, float]) -> Any:
 
 def _hide(wearer: Any, hidden: Hidden | None) -> None:
     """The shared mesh only gains a vertex group. Each wearer's own modifiers decide what shows."""
-    tuck = _modifier(wearer, TUCK, "DISPLACE", hidden is not None and len(hidden.rim) > 0)
-    mask = _modifier(wearer, MASK, "MASK", hidden is not None)
+    mask = _modifier(wearer, MASK, "MASK", 0, hidden is not None)
+    tuck = _modifier(wearer, TUCK, "DISPLACE", 1, hidden is not None and len(hidden.rim) > 0)
     if not hidden:
         return
     if mask.vertex_group != (name := f"{MASK} {hidden.key}"):
@@ -132,16 +133,16 @@ def _hide(wearer: Any, hidden: Hidden | None) -> None:
             group = wearer.vertex_groups.new(name=name)
             for vertex, depth in zip(hidden.rim.tolist(), hidden.depths.tolist()):
                 group.add([vertex], depth / deepest, "REPLACE")
-        tuck.vertex_group, tuck.direction, tuck.mid_level = name, "CUSTOM_NORMAL", 0
+        tuck.vertex_group, tuck.direction, tuck.mid_level = name, "NORMAL", 0
         tuck.strength = -deepest / max(wearer.matrix_basis.median_scale if wearer.parent_bone else 1, 1e-9)
 
 
-def _modifier(wearer: Any, name: str, kind: str, wanted: bool) -> Any:
+def _modifier(wearer: Any, name: str, kind: str, place: int, wanted: bool) -> Any:
     """New ones go first, so that the armature has less to move."""
     modifier = wearer.modifiers.get(name)
     if modifier and not wanted:
         wearer.modifiers.remove(modifier)
     elif wanted and not modifier:
         modifier = wearer.modifiers.new(name, kind)
-        wearer.modifiers.move(len(wearer.modifiers) - 1, 0)
+        wearer.modifiers.move(len(wearer.modifiers) - 1, place)
     return modifier if wanted else None

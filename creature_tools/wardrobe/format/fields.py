@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,7 @@ from .paths import folded
 
 VERSION = 1
 _LARGEST = 1e15
+_CONTROL = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +39,7 @@ class Field:
     def table(self, known: Iterable[str] = ()) -> dict[str, Any]:
         """Unknown keys may be someone else's, but one that is ours in another case would be misread."""
         table = self.expect(isinstance(self.value, dict), "an object, in { }")
-        for key in table:
+        for key in table if known else ():
             if key not in known and folded(key) in known:
                 self.refuse(f"write the key '{key}' as '{folded(key)}'.")
         return table
@@ -63,7 +65,7 @@ class Field:
         return [Field(value, self.source, f"{self.key}[{index}]") for index, value in enumerate(values)]
 
     def text(self) -> str:
-        fits = isinstance(self.value, str) and self.value.strip() != "" and self.value.replace("\xa0", "").isprintable()
+        fits = isinstance(self.value, str) and self.value.strip() != "" and not _CONTROL.search(self.value.strip())
         return self.expect(fits, "a name, in quotes").strip()
 
     def texts(self) -> tuple[str, ...]:
@@ -85,10 +87,10 @@ class Field:
         text, names = self.text(), list(names)
         if text in names:
             return text
-        for name in names:
-            if folded(name) == folded(text):
-                return name
-        self.refuse(f"there is no {what} '{text}'.{storage.suggestion(text, names)} Use {storage.listed(names[:30])}.")
+        if name := next((each for each in names if folded(each) == folded(text)), None):
+            return name
+        hint = storage.suggestion(text, names)
+        raise CreatureError(f"{self.where}: there is no {what} '{text}'.{hint} Use {storage.listed(names[:30])}.")
 
     def named(self, key: str) -> Field:
         """One of this object's keys as a value, to check it."""

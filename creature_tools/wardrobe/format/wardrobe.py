@@ -100,7 +100,9 @@ class Wardrobe:
         return sorted((item for item in self.items.values() if item.slot == slot), key=lambda item: folded(item.name))
 
     def dna(self, path: PathLike) -> Item:
-        item = self.read_item(Path(path))
+        item = self.items.get(folded((path := Path(path)).stem))
+        if not (item and item.path == path and self.stamps[path] == stamp(path)):
+            item = self.read_item(path)
         if item.slot != self.name:
             raise CreatureError(
                 f"'{path}' is an item for '{item.slot}'. Name a character, whose slot is '{self.name}'."

@@ -1,10 +1,10 @@
 import json
 import struct
+from itertools import pairwise
 
 import bpy
 import numpy as np
 import pytest
-from PIL import Image
 
 from creature_tools import cli
 from creature_tools.scene import files
@@ -36,7 +36,7 @@ def test_a_line_up_has_one_armature_in_one_collection_each_and_no_overlap(sample
         == sorted(each.stem for each in (sample / "characters").iterdir())
     )
     spans = [np.concatenate([points(each)[:, 0] for each in rig.children if each.visible_get()]) for rig in rigs]
-    assert all(left.max() < right.min() for left, right in zip(spans, spans[1:]))
+    assert all(left.max() < right.min() for left, right in pairwise(spans))
     assert numbered_copies() == []
 
 
@@ -55,7 +55,7 @@ def test_a_glb_has_each_looks_colour_both_states_of_a_prop_and_the_clips(sample,
         "piece",
     ]
     assert (len(document["skins"]), [each["name"] for each in document["animations"]]) == (2, ["Walk"])
-    assert "creature_file" not in json.dumps(document)
+    assert sample.name not in json.dumps(document)
 
 
 @pytest.mark.parametrize("ending", [".glb", ".fbx", ".blend"])
@@ -93,7 +93,8 @@ def test_a_part_of_the_wardrobe_is_never_the_output(sample, capfd):
 def test_a_sheet_shows_each_character_in_its_own_colours(sample, tmp_path):
     dnas = [sample / f"characters/{name}.json" for name in ("red_guard", "archer")]
     assert creature("sheet", *dnas, "--size", 128, "--out", tmp_path / "sheet.png") == 0
-    halves = np.array_split(np.array(Image.open(tmp_path / "sheet.png"), int), 2, axis=1)
+    image = bpy.data.images.load(str(tmp_path / "sheet.png"))
+    halves = np.array_split(255 * np.reshape(image.pixels[:], (*image.size[:][::-1], 4)), 2, axis=1)
     red, green = (
         [(half[..., a] > half[..., [b, 2]].max(axis=-1) + 25).mean() > 0.02 for half in halves]
         for a, b in ((0, 1), (1, 0))

@@ -28,7 +28,7 @@ Levels = Callable[[Path], Sequence[float]]  # for a mesh file
 def make_final(rig: Any, merge: bool, levels: Levels | None, bake_tints: bool) -> None:
     """The character no longer follows its files after this."""
     parts, collection = dressing.parts_of(rig), rig.users_collection[0]
-    shares = {each: tuple(levels(Path(each[dressing.FILE]))) if levels else () for each in parts}
+    shares: dict[Any, Any] = {each: tuple(levels(Path(each[dressing.FILE]))) if levels else () for each in parts}
     del rig[RECORD]
     with scratch_scene() as scene:
         for each in (rig, *parts):
@@ -189,6 +189,7 @@ def _merged(rig: Any, parts: Sequence[Any]) -> Any:
     if len(parts) > 1:
         with bpy.context.temp_override(active_object=parts[0], selected_editable_objects=list(parts)):
             bpy.ops.object.join()
+        bpy.data.batch_remove(parts[1:])  # the join only takes them out of this scene
     for block in getattr(parts[0].data.shape_keys, "key_blocks", ()):
         block.value = shapes.get(block.name, 0)
     for key in (dressing.SLOT, dressing.ITEM):

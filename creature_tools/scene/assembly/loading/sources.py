@@ -117,7 +117,7 @@ def _read(source: Source, imported: Imported, as_skeleton: bool) -> None:
     if rig:
         source.bones = bones_of(rig.data, np.array(rig.matrix_world))
     for part in parts:
-        name = imported.names.get(part, part.name)
+        name = str(imported.names.get(part, part.name))
         key = shelf.key_of(source.key, name)
         holder = part
         while holder.parent and holder.parent_type != "BONE":
