@@ -98,3 +98,11 @@ def aim(rig, played, base, anatomy, target):
     x, y, z = np.einsum("fji,fj->if", chest_of(rig, base, anatomy), way)
     yaw, pitch = np.abs(np.degrees([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))]))
     return degrees_between(carried(rig, played, anatomy.head, anatomy.facing)[..., 0], way), (yaw < 100) & (pitch < 55)
+
+
+def place_from(rig, base, anatomy, yaw, pitch, distance):
+    """A place at these degrees from the chest half way through a clip, and so many body sizes from the head."""
+    middle, (yaw, pitch) = len(base.heads()) // 2, np.radians([yaw, pitch])
+    way = np.array([np.cos(yaw) * np.cos(pitch), np.sin(yaw) * np.cos(pitch), np.sin(pitch)])
+    size = np.linalg.norm(np.ptp(base.heads()[0], axis=0))
+    return base.head(anatomy.head)[middle] + chest_of(rig, base, anatomy)[middle] @ way * size * distance

@@ -145,7 +145,8 @@ def _put_target(rig: bpy.types.Object, target: Any, place: Floats, take: Take) -
 def _about(figures: dict[str, Any]) -> str:
     if not figures["on_target"]:
         return "the target is never inside the limits"
-    return f"on target in {figures['on_target']:.0%} of the frames, within {figures['miss']:.1f}°"
+    cause = " of nods" if figures["heading_miss"] < 0.5 < figures["miss"] else ""
+    return f"on target in {figures['on_target']:.0%} of the frames, give or take {figures['miss']:.1f}°{cause}"
 
 
 def _warnings(take: Take, figures: dict[str, Any]) -> list[str]:

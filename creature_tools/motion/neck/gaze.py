@@ -52,7 +52,7 @@ def look_at(chain: NeckChain, target: Floats, times: Floats, gaze: Gaze, looping
             angles = angles + 0.6 * (_within_limits(raw, gaze, level.mean()) - angles)
         return raw, _within_limits(raw, gaze, level.mean())
 
-    sharing = _Sharing(chain, gaze.weights, level)
+    sharing = _Sharing(chain, gaze.weights, level, gaze.most_pitch)
     raw, wanted = angles_for(sharing)
     if (planted := sharing.planted(wanted)) is not sharing:
         raw, wanted = angles_for(planted)
@@ -131,6 +131,7 @@ class _Sharing:
     chain: NeckChain
     weights: Floats
     level: Floats  # (frames,): the pitch that the look replaces
+    most_pitch: float = np.pi
     give: float = 0  # to spare the legs, the shoulders dip from 0 to 1, and the spine drops out from 1 to 2
 
     @property
@@ -142,7 +143,9 @@ class _Sharing:
         turning, lifting = (self.weights * np.where(in_spine, share, 1) for share in (self.lean, 0))
         yaw = angles[:, :1] * turning.cumsum() / turning.sum()
         pitch = (angles[:, 1:] - self.level.mean()) * lifting.cumsum() / lifting.sum()
-        pitch[:, -1] = angles[:, 1] - self.level  # the head alone steadies a nod, so the neck keeps it
+        # The head alone steadies a nod, so the neck keeps it. No nod goes past the limit, unless the clip's own did.
+        own, most = chain.head_pitch, np.maximum(self.most_pitch, np.abs(chain.head_pitch))
+        pitch[:, -1] = np.clip(own + angles[:, 1] - self.level, -most, most) - own
         if chain.neck_start:
             leaning = np.hypot(yaw[:, chain.neck_start - 1], 0.01) - 0.01
             pitch[:, in_spine] = -_DIP * min(self.give, 1) * leaning[:, None]

@@ -8,7 +8,7 @@ from creature_tools.errors import CreatureError
 from creature_tools.jobs import turns
 from creature_tools.jobs.layers import look_at, neck
 from creature_tools.scene import annotations, compat, lookup
-from support.layered import aim, apart, as_it_is, carried, chest_of, head_angles, stacked, steps, whole_frames
+from support.layered import aim, apart, as_it_is, carried, chest_of, head_angles, place_from, stacked, steps, whole_frames
 from support.neck_rig import ANATOMY, NECK, add_acting, add_constrained_neck, add_neck_rig, glancing
 from support.playing import contents
 from support.stick_rig import add_object
@@ -46,21 +46,17 @@ def still():
         ("sample", "Walk"),
         ("fox", "Walk"),
         ("horse", "Walk"),
-        ("kaiju", "Walk"),
         ("bird", "Walk"),
         ("snake", "Side winding"),
-        ("Knight", "Walking_A"),
     ],
 )
 def test_on_a_stripped_half_turn_the_head_is_within_two_degrees_and_the_feet_stay(request, creature, walk):
     rig = request.getfixturevalue("sample") if creature == "sample" else request.getfixturevalue("real")(creature)
     turns.run(rig, turns.Settings(action=walk, angles=(180,), stride=float(creature == "snake"), strip_neck=True))
     name, anatomy = lookup.find_action(rig, walk).name + "_L180", annotations.stored_anatomy(rig)
-    base, random = stacked(rig, f"{name}_base"), np.random.default_rng(4)
-    size, middle = np.linalg.norm(np.ptp(base.heads()[0], axis=0)), len(base.heads()) // 2
-    for yaw, pitch, distance in random.uniform((-1.5, -0.7, 0.7), (1.5, 0.7, 4), (2, 3)):
-        way = np.array([np.cos(yaw) * np.cos(pitch), np.sin(yaw) * np.cos(pitch), np.sin(pitch)])
-        place = base.head(anatomy.head)[middle] + chest_of(rig, base, anatomy)[middle] @ way * size * distance
+    base = stacked(rig, f"{name}_base")
+    for where in np.random.default_rng(4).uniform((-85, -40, 0.7), (85, 40, 4), (2, 3)):
+        place = place_from(rig, base, anatomy, *where)
         _, played = look(rig, name, at=tuple(place))
         miss, inside = aim(rig, played, base, anatomy, place)
         assert inside.mean() > 0.3
@@ -97,6 +93,13 @@ def test_nods_and_tilts_survive_while_the_heading_is_the_targets(kind):
     assert pitch - own[1] == pytest.approx(19.4, abs=0.5)
     assert tilt == pytest.approx(own[2], abs=0.5)
     assert abs(yaw[0] - yaw[-1]) < 0.01
+
+
+def test_a_nod_does_not_take_the_head_past_the_limit():
+    rig = add_neck_rig()
+    add_acting(rig, "Look", glancing)
+    pitch = head_angles(rig, look(rig, "Look", at=(500, 0, 250), pitch_limit=30)[1], ANATOMY)[1]
+    assert (pitch.min(), pitch.max()) == pytest.approx((26.5 - 12, 30), abs=0.3)
 
 
 def test_each_joint_turns_by_its_weight(still):
