@@ -116,6 +116,13 @@ def copy_shapes(
     return companions
 
 
+def remember_shapes(rig: bpy.types.Object, source: bpy.types.Action) -> None:
+    """Ties a separate shape-key action to its clip, so that it is found when the two no longer play together."""
+    for keys, action in shape_actions(rig, source):
+        if action != source and not action.library:
+            action[f"{OURS}shapes_of"], action[f"{OURS}keys"] = source, keys.name
+
+
 def copy_clip(rig: bpy.types.Object, source: bpy.types.Action, made: list[bpy.types.Action]) -> bpy.types.Action:
     """A copy with the source's curves, markers, properties and shape keys, but not its recipe. Adds to `made`."""
 
