@@ -4,6 +4,7 @@ The real creatures are used where `../shared/assets` exists; the sample and a Ri
 """
 
 import platform
+from functools import partial
 
 import numpy as np
 from turns import CHECKOUT, best_of, fresh  # also puts the checkout on the path
@@ -62,13 +63,14 @@ def speed(rig):
 
 def stripping(rig, anatomy, name):
     pair = f"{name}_base", f"{name}_neck_yaw"
-    source, base, half = stacked(rig, name), stacked(rig, pair[0]), stacked(rig, *pair, weight=0.5)
+    play = partial(stacked, rig, frames=whole_frames(name))
+    source, base, half = play(name), play(pair[0]), play(*pair, weight=0.5)
     before, after = head_angles(rig, source, anatomy), head_angles(rig, base, anatomy)
     body = [*anatomy.spine, *anatomy.tail, *(bone for leg in anatomy.legs for bone in leg.bones + leg.foot)]
     jumps = steps(half, anatomy.head) - np.maximum(steps(source, anatomy.head), steps(base, anatomy.head))
     counts = (np.abs(before[1]) < UPRIGHT) & (np.abs(before[2]) < 90)
     return (
-        apart(source, stacked(rig, *pair))[0],
+        apart(source, play(*pair))[0],
         jumps.max(initial=0),
         np.abs(after[0, counts]).max(initial=0),
         np.abs(after - before)[1:, counts].max(initial=0),

@@ -9,7 +9,7 @@ import bpy
 
 from ... import storage
 from ...scene import lookup
-from ...scene.clips import recipes, stack
+from ...scene.clips import belongings, recipes, stack
 from ...scene.clips.reading import Reading
 from ...scene.clips.writing import action_digest
 from ..tables import table
@@ -112,6 +112,8 @@ class Results:
         if self._waiting:
             showing.stop()
         self.made = []
+        for source in {each[2] for each in self._waiting}:
+            belongings.remember_shapes(self.rig, source)
         for each in self._waiting:
             recipes.install(*each)
         if self._leftovers:

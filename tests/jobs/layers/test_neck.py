@@ -11,10 +11,11 @@ from creature_tools.errors import CreatureError
 from creature_tools.jobs import turns
 from creature_tools.jobs.layers import neck
 from creature_tools.scene import annotations, compat, files, lookup
+from creature_tools.scene.clips import belongings
 from support.layered import apart, as_it_is, head_angles, stacked, steps, whole_frames
 from support.neck_rig import ANATOMY, NECK, SHAPES, add_acting, add_constrained_neck, add_neck_rig, glancing
 from support.playing import contents
-from support.stick_rig import add_object, save
+from support.stick_rig import add_object, add_triangle, save
 
 
 def strip(rig, *names, **settings):
@@ -172,6 +173,20 @@ def test_a_base_looks_the_same_whatever_played_before():
     strip(rig, "Look")
     rig.pose.bones["chest"].rotation_quaternion = (0.7, 0.7, 0, 0)
     assert apart(as_it_is(rig, whole_frames("Look")), stacked(rig, "Look"))[0] < 0.05
+
+
+def test_shape_keys_and_properties_come_along_each_time():
+    rig, skin = add_neck_rig(), add_triangle("Skin")
+    add_acting(rig, "Look", glancing)["speed"] = 3
+    skin.modifiers.new("Armature", "ARMATURE").object = rig
+    _, blink = (skin.shape_key_add(name=name) for name in ("Basis", "Blink"))
+    for frame, blink.value in ((1, 0), (25, 0.5)):
+        blink.keyframe_insert("value", frame=frame)
+    for _ in range(2):
+        strip(rig, "Look")
+        ((keys, action),) = belongings.shape_actions(rig, bpy.data.actions["Look_base"])
+        assert compat.curves(action, keys)[0].evaluate(25) == 0.5
+        assert bpy.data.actions["Look_base"]["speed"] == 3
 
 
 def test_stripping_a_base_or_a_clip_that_does_not_turn_changes_nothing_and_says_so():
