@@ -32,7 +32,6 @@ WALKS = {
     "Knight": "Walking_A",
 }
 TARGETS = {"sum": 0.05, "jump": 1, "heading": 1, "pitch, tilt": 1, "body": 0.05, "aim": 2}
-UPRIGHT = 80  # degrees of pitch beyond which a head has no heading to measure
 
 
 def opened(name):
@@ -68,13 +67,14 @@ def stripping(rig, anatomy, name):
     before, after = head_angles(rig, source, anatomy), head_angles(rig, base, anatomy)
     body = [*anatomy.spine, *anatomy.tail, *(bone for leg in anatomy.legs for bone in leg.bones + leg.foot)]
     jumps = steps(half, anatomy.head) - np.maximum(steps(source, anatomy.head), steps(base, anatomy.head))
-    counts = (np.abs(before[1]) < UPRIGHT) & (np.abs(before[2]) < 90)
+    goes_over = np.abs(before[2]).max() > 90  # past straight up or down, where a head has no heading to measure
     return (
         apart(source, play(*pair))[0],
         jumps.max(initial=0),
-        np.abs(after[0, counts]).max(initial=0),
-        np.abs(after - before)[1:, counts].max(initial=0),
+        0 if goes_over else np.abs(after[0]).max(),
+        np.abs((after - before + 180) % 360 - 180)[1:].max(),
         apart(source, base, body)[0],
+        goes_over,
     )
 
 
@@ -95,8 +95,9 @@ def accuracy(rig, walk, targets=12):
     turns.run(rig, turns.Settings(action=name, angles=(180,), stride=float(walk == WALKS["snake"])))
     sources = {each.source for each in neck.run(rig, neck.Settings(all=True)).clips}
     anatomy = annotations.stored_anatomy(rig)
-    worst = np.max([stripping(rig, anatomy, each) for each in sources], axis=0)
-    return len(sources), [*worst, aiming(rig, anatomy, f"{name}_L180", targets)]
+    figures = np.array([stripping(rig, anatomy, each) for each in sources])
+    clips = f"{len(sources)} ({figures[:, -1].sum():.0f})"
+    return clips, [*figures[:, :-1].max(axis=0), aiming(rig, anatomy, f"{name}_L180", targets)]
 
 
 def main():
@@ -108,12 +109,13 @@ def main():
         rows["Rigify wolf"] = accuracy(fresh(add_rigify_wolf), "Walk", targets=3)
     print(f"Neck layers in Blender {bpy.app.version_string}, {platform.machine()}")
     print(f"{count} clips: {ours:.2f} s, nla.bake {theirs:.2f} s, ratio {ours / theirs:.2f}, target 0.5")
-    print(f"{'worst, in degrees':<18}{'clips':>6}" + "".join(f"{name:>12}" for name in TARGETS))
+    print(f"{'worst, in degrees':<18}{'clips':>8}" + "".join(f"{name:>12}" for name in TARGETS))
     missed = ours > 0.5 * theirs
     for name, (clips, figures) in {**rows, "target": ("", list(TARGETS.values()))}.items():
         misses = any(figure > most for figure, most in zip(figures, TARGETS.values(), strict=True))
-        print(f"{name:<18}{clips:>6}" + "".join(f"{figure:12.3f}" for figure in figures) + "  missed" * misses)
+        print(f"{name:<18}{clips:>8}" + "".join(f"{figure:12.3f}" for figure in figures) + "  missed" * misses)
         missed |= misses
+    print("In brackets: clips whose head goes past straight up or down, and whose heading is not counted.")
     return int(missed)
 
 

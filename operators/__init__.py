@@ -5,7 +5,8 @@ Modules here and in `panels` import whatever needs numpy inside their functions,
 
 import bpy
 
-from . import anatomy, clips, live_look, neck, presets, sample, tools, turns, watching
+from . import anatomy, clips, neck, presets, sample, tools, turns, watching
+from .neck import live
 
 # Each has CLASSES. A new tool adds its module here.
 MODULES = (presets, sample, anatomy, clips, turns, neck)
@@ -17,11 +18,11 @@ def register() -> None:
         for each in module.CLASSES:
             bpy.utils.register_class(each)
     watching.register()
-    live_look.register()
+    live.register()
 
 
 def unregister() -> None:
-    live_look.unregister()
+    live.unregister()
     watching.unregister()
     for module in reversed(MODULES):
         for each in reversed(module.CLASSES):

@@ -5,9 +5,9 @@ from typing import Any
 import bpy
 
 from ..creature_tools.scene.clips import stack
-from ..operators import live_look
 from ..operators.active import active_rig
-from ..operators.neck import ADDITIVE, LOOK, NECK, STABILISE, STATUS
+from ..operators.neck import live
+from ..operators.neck.buttons import ADDITIVE, LOOK, NECK, STABILISE, STATUS
 from .base import RigPanel, draw_button, draw_error, draw_main_button, draw_settings, draw_text, labelled
 
 
@@ -40,7 +40,7 @@ class CREATURE_PT_neck(RigPanel):
         base = stack.shown_base(rig)
         if base and (tracks := stack.layer_tracks(rig, base)):
             _draw_layers(layout.box(), base, tracks)
-        for reason in status.stale if status and not live_look.is_on(rig) else ():
+        for reason in status.stale if status and not live.is_on(rig) else ():
             draw_text(layout, reason, "FILE_REFRESH")
         draw_error(layout, STATUS.error(rig))
 
@@ -65,7 +65,7 @@ class CREATURE_PT_look(RigPanel):
     def draw_rig(self, context: Any, layout: Any, rig: bpy.types.Object) -> None:
         layout.prop_search(LOOK.stored(rig), "target", context.scene, "objects")
         draw_settings(layout, LOOK, rig, ["yaw_limit", "pitch_limit"])
-        layout.operator("creature.live_look", text="Live", icon="CON_TRACKTO", depress=live_look.is_on(rig))
+        layout.operator("creature.live_look", text="Live", icon="CON_TRACKTO", depress=live.is_on(rig))
         draw_main_button(layout, "look-at", "creature.look_at", "Bake Look")
 
 

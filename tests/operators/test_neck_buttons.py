@@ -19,7 +19,7 @@ def miss(rig, target):
 
 
 def status(rig):
-    return extension_module("operators.neck")._status(rig)
+    return extension_module("operators.neck.buttons")._status(rig)
 
 
 @pytest.fixture
@@ -104,4 +104,4 @@ def test_the_selection_becomes_the_chain(rig):
     bpy.ops.object.mode_set(mode="POSE")
     compat.select_bones(rig, ["neck_5", "head"])
     bpy.ops.creature.neck_chain()
-    assert extension_module("operators.neck").NECK.chosen(rig)["bones"] == ("neck_5", "head")
+    assert extension_module("operators.neck.buttons").NECK.chosen(rig)["bones"] == ("neck_5", "head")

@@ -10,7 +10,7 @@ from creature_tools.scene import annotations
 
 from .stick_rig import add_object
 
-NECK = ("neck \"1\"", "cou_é]2", "neck.3")
+NECK = ('neck "1"', "cou_é]2", "neck.3")
 SHAPES = {  # ahead and up, from each joint of the neck to the next
     "upright": [(0, 0.2), (0, 0.2), (0, 0.2), (0, 0.2)],
     "level": [(0.2, 0), (0.2, 0), (0.2, 0), (0.2, 0)],
@@ -48,7 +48,9 @@ def add_acting(rig, name, angles, frames=25, hips=lambda time: (0, 0, 0), bones=
             _key_rotation(rig.pose.bones[each], rest.transposed() @ above.transposed() @ turned @ rest, frame + 1)
             above = turned
         root = rig.pose.bones["hips"]
-        root.location = root.bone.matrix_local.to_3x3().transposed() @ Matrix.Translation(hips(frame / (frames - 1))).translation
+        root.location = (
+            root.bone.matrix_local.to_3x3().transposed() @ Matrix.Translation(hips(frame / (frames - 1))).translation
+        )
         root.keyframe_insert("location", frame=frame + 1)
     action = rig.animation_data.action
     action.name, action.use_fake_user = name, True

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
 
 import bpy
 import numpy as np
 
 from ... import storage
 from ...errors import CreatureError
-from ...motion.anatomy.description import ClipNotes
+from ...motion.anatomy.description import Anatomy, ClipNotes
 from ...motion.anatomy.tree import size_of
 from ...motion.carriers import Carriers, Parts, find_carriers
 from ...motion.creature import Creature
@@ -27,6 +28,7 @@ from ..job import Steps
 from ..study import Study, inputs_digest
 
 POSE_FRAMES = np.array([0.0, 1.0])  # an engine takes no clip of one key
+_at_rest: WeakKeyDictionary[Study, dict[Anatomy, Carriers]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -103,11 +105,11 @@ def read_take(study: Study, action: bpy.types.Action, bones: tuple[str, ...], po
     sampled = sample_at(reading, study.skeleton, frames)
     creature = study.creature(sampled)
     if bones:
-        creature = with_chain(creature, _in_the_body(creature, sampled, bones))
+        creature = with_chain(creature, _in_the_body(creature, _carriers(study, creature, sampled), study.rig, bones))
     require_head(study, creature.anatomy.head)
     under = layers.strip_table(reading, frames)
     size = size_of(study.skeleton, creature.tree.bones)
-    return Take(sampled, NeckChain(creature, sampled.clip.pose), _carriers(creature, sampled), under, size)
+    return Take(sampled, NeckChain(creature, sampled.clip.pose), _carriers(study, creature, sampled), under, size)
 
 
 def require_head(study: Study, head: str | None, or_else: str = ", or choose the bones of its neck (--bones)") -> None:
@@ -139,10 +141,10 @@ def bone_numbers(rig: bpy.types.Object, known: tuple[str, ...], names: tuple[str
     return [known.index(name) for name in names]
 
 
-def _in_the_body(creature: Creature, sampled: Sampled, names: tuple[str, ...]) -> list[int]:
+def _in_the_body(creature: Creature, carriers: Carriers, rig: bpy.types.Object, names: tuple[str, ...]) -> list[int]:
     """A control stands for the bone of the trunk that it goes with."""
-    bones = bone_numbers(sampled.reading.rig, creature.skeleton.names, names)
-    parts, carriers = Parts(creature), _carriers(creature, sampled)
+    bones = bone_numbers(rig, creature.skeleton.names, names)
+    parts = Parts(creature)
     trunk = {parts.of_trunk(bone): bone for bone in creature.trunk}
     for name, bone in zip(names, bones, strict=True):
         if not creature.tree.member[bone] and carriers.part[bone] not in trunk:
@@ -152,9 +154,15 @@ def _in_the_body(creature: Creature, sampled: Sampled, names: tuple[str, ...]) -
     return [bone if creature.tree.member[bone] else trunk[carriers.part[bone]] for bone in bones]
 
 
-def _carriers(creature: Creature, sampled: Sampled) -> Carriers:
-    pose = sampled.clip.pose if sampled.live else creature.skeleton.rest[None]
-    return find_carriers(Parts(creature), creature.anatomy.frame() @ pose)
+def _carriers(study: Study, creature: Creature, sampled: Sampled) -> Carriers:
+    """Without constraints, the rest pose tells what goes with what, and so all clips share them."""
+    parts, upright = Parts(creature), creature.anatomy.frame()
+    if sampled.live:
+        return find_carriers(parts, upright @ sampled.clip.pose)
+    known = _at_rest.setdefault(study, {})
+    if creature.anatomy not in known:
+        known[creature.anatomy] = find_carriers(parts, upright @ creature.skeleton.rest[None])
+    return known[creature.anatomy]
 
 
 def full_clip(rig: bpy.types.Object, name: str) -> bpy.types.Action:

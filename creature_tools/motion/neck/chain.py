@@ -12,7 +12,6 @@ from .. import ik
 from .. import rotations as rot
 from ..carriers import Carriers, Parts
 from ..creature import Creature, LegBones
-from ..loops import smoothstep
 from ..rotations import Bools, Floats, Ints
 from ..skeleton import heads, reachable, tails
 from .yaw import pitch_of, yaw_of
@@ -85,9 +84,8 @@ class NeckChain:
         chest = self._axes[:, self.neck_start]
         if self.creature.legs:
             return chest
-        ahead, _, up = (rot.unit(np.array(self.creature.anatomy.up)) @ chest).T
-        on_its_belly = smoothstep(2 * (up + 0.9))
-        return chest @ rot.about(rot.Y, np.arcsin(np.clip(ahead, -1, 1)) * on_its_belly)
+        rise = chest[..., 0] @ rot.unit(np.array(self.creature.anatomy.up))
+        return chest @ rot.about(rot.Y, np.arcsin(np.clip(rise, -1, 1)))
 
     @cached_property
     def against_chest(self) -> Floats:

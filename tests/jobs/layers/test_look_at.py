@@ -8,7 +8,18 @@ from creature_tools.errors import CreatureError
 from creature_tools.jobs import turns
 from creature_tools.jobs.layers import look_at, neck
 from creature_tools.scene import annotations, compat, lookup
-from support.layered import aim, apart, as_it_is, carried, chest_of, head_angles, place_from, stacked, steps, whole_frames
+from support.layered import (
+    aim,
+    apart,
+    as_it_is,
+    carried,
+    chest_of,
+    head_angles,
+    place_from,
+    stacked,
+    steps,
+    whole_frames,
+)
 from support.neck_rig import ANATOMY, NECK, add_acting, add_constrained_neck, add_neck_rig, glancing
 from support.playing import contents
 from support.stick_rig import add_object
@@ -81,7 +92,11 @@ def test_without_stripping_the_turns_lead_adds_to_the_look_and_the_report_says_s
 
 @pytest.mark.parametrize("kind", ["copy", "IK", "Euler", "mirrored"])
 def test_nods_and_tilts_survive_while_the_heading_is_the_targets(kind):
-    rig = add_constrained_neck(kind) if kind in ("copy", "IK") else add_neck_rig(mode="ZYX" if kind == "Euler" else "QUATERNION")
+    rig = (
+        add_constrained_neck(kind)
+        if kind in ("copy", "IK")
+        else add_neck_rig(mode="ZYX" if kind == "Euler" else "QUATERNION")
+    )
     if "Look" not in bpy.data.actions:
         add_acting(rig, "Look", glancing)
     rig.scale.y = -1 if kind == "mirrored" else 1
@@ -115,7 +130,9 @@ def test_the_chest_of_a_creature_on_four_legs_leans_into_the_look(sample):
     assert np.degrees(np.arcsin(np.cross(was, now)[:, 2])).min() > 8
 
 
-@pytest.mark.parametrize("orbit", [lambda a: (5 * math.cos(a), 5 * math.sin(a), 2), lambda a: (5 * math.cos(a), 0.1, 5 * math.sin(a))])
+@pytest.mark.parametrize(
+    "orbit", [lambda a: (5 * math.cos(a), 5 * math.sin(a), 2), lambda a: (5 * math.cos(a), 0.1, 5 * math.sin(a))]
+)
 def test_a_target_that_goes_round_or_over_the_creature_never_flips_the_head(still, orbit):
     add_fly(lambda time: orbit(2 * math.pi * time), 49)
     _, played = look(still, "Stand", target="Fly", yaw_limit=80, pitch_limit=40, speed=3600)

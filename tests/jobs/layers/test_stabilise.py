@@ -87,7 +87,9 @@ def test_a_real_birds_head_sways_far_less_and_its_box_suits_its_neck(real):
     rig = real("bird")
     report = stabilise.run(rig, stabilise.Settings("Walk"))
     name = report.clips[0].source
-    before, after = (np.ptp(each.head("head"), axis=0).max() for each in (stacked(rig, name), as_it_is(rig, whole_frames(name))))
+    before, after = (
+        np.ptp(each.head("head"), axis=0).max() for each in (stacked(rig, name), as_it_is(rig, whole_frames(name)))
+    )
     assert after < 0.2 * before
     assert 0.06 < report.clips[0].figures["box"] < 0.12
 

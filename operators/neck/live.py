@@ -7,9 +7,9 @@ from typing import Any
 
 import bpy
 
-from ..creature_tools.errors import CreatureError
-from . import notices, watching
-from .tools import TOOLS
+from ...creature_tools.errors import CreatureError
+from .. import notices, watching
+from ..tools import TOOLS
 
 TOPIC = "look-at"
 _PAUSE = 0.2  # seconds
@@ -44,7 +44,7 @@ def stop(rig: bpy.types.Object) -> None:
 
 def follow(settle: bool, afresh: bool = False) -> None:
     """Quick while something is dragged. With `settle` it reads the clip anew, and waits for the rig's constraints."""
-    if _working or notices.progress:
+    if _working:
         return
     _working.append(True)
     try:
@@ -59,7 +59,7 @@ def follow(settle: bool, afresh: bool = False) -> None:
 
 
 def _follow(rig: bpy.types.Object, live: _Live, settle: bool, afresh: bool) -> None:
-    from ..creature_tools.jobs.layers import following, look_at
+    from ...creature_tools.jobs.layers import following, look_at
 
     settings, layer = look_at.Settings(**TOOLS[TOPIC].chosen(rig)), following.shown_look(rig)
     target = look_at.find_target(rig, settings)
@@ -95,7 +95,7 @@ def _when_let_go() -> float | None:
 
 @bpy.app.handlers.persistent
 def _on_change(scene: Any, *_: Any) -> None:
-    if _live and scene == bpy.context.scene and not bpy.app.is_job_running("RENDER"):
+    if _live and scene == bpy.context.scene and not notices.progress and not bpy.app.is_job_running("RENDER"):
         follow(settle=False)
 
 

@@ -5,17 +5,17 @@ from typing import Any
 
 import bpy
 
-from ..creature_tools.errors import CreatureError
-from ..creature_tools.jobs.job import Steps
-from ..creature_tools.jobs.layers import settings as asked
-from ..creature_tools.scene import compat
-from ..creature_tools.scene.clips import markup, playback, stack
-from . import live_look
-from .active import LOOKER, clip_in_hand, picked_clip, rig_in_hand
-from .base import Button, DialogButton, JobButton, LongButton
-from .clips import action_property
-from .tools import Tool
-from .watching import Watched
+from ...creature_tools.errors import CreatureError
+from ...creature_tools.jobs.job import Steps
+from ...creature_tools.jobs.layers import settings as asked
+from ...creature_tools.scene import compat
+from ...creature_tools.scene.clips import markup, playback, stack
+from ..active import LOOKER, clip_in_hand, picked_clip, rig_in_hand
+from ..base import Button, DialogButton, JobButton, LongButton
+from ..clips import action_property
+from ..tools import Tool
+from ..watching import Watched
+from . import live
 
 _PER_CALL = ("action", "replace", "anatomy")
 NECK = Tool("neck", asked.NeckSettings, not_stored=(*_PER_CALL, "all"))
@@ -27,8 +27,8 @@ MERGE = Tool("merge", asked.MergeSettings, not_stored=(*_PER_CALL, "layer", "wei
 
 def _shown_clip(rig: bpy.types.Object) -> bpy.types.Action | None:
     """The panel is about the clip that plays, or else the one that is picked for the turns."""
-    from ..creature_tools.jobs.layers.take import original
-    from ..creature_tools.scene.clips import layers
+    from ...creature_tools.jobs.layers.take import original
+    from ...creature_tools.scene.clips import layers
 
     active = rig.animation_data.action if rig.animation_data else None
     clip = playback.playing(rig) or (active if active and layers.LAYER not in active else stack.shown_base(rig))
@@ -40,7 +40,7 @@ def _clip(rig: bpy.types.Object, name: str = "") -> bpy.types.Action:
 
 
 def _status(rig: bpy.types.Object) -> Any:
-    from ..creature_tools.jobs.layers.status import status_of
+    from ...creature_tools.jobs.layers.status import status_of
 
     return status_of(rig, _shown_clip(rig))
 
@@ -61,7 +61,7 @@ class CREATURE_OT_neck(_OnShownClip):
 
 
 def _look(rig: bpy.types.Object, settings: Any) -> Steps[Any]:
-    from ..creature_tools.jobs.layers import look_at
+    from ...creature_tools.jobs.layers import look_at
 
     report = yield from look_at.steps(rig, settings)
     if target := look_at.find_target(rig, settings):
@@ -85,18 +85,18 @@ class CREATURE_OT_live_look(LongButton):
     """Keep the look on the target while you drag it or change these settings"""
 
     bl_idname, bl_label = "creature.live_look", "Live Look"
-    topic = live_look.TOPIC
+    topic = live.TOPIC
     replace: bpy.props.BoolProperty(name="Replace", description=LOOK.settings["replace"].help, options={"SKIP_SAVE"})
 
     def steps(self, context: Any) -> Steps[str]:
         rig = rig_in_hand(context)
-        if live_look.is_on(rig):
-            live_look.stop(rig)
+        if live.is_on(rig):
+            live.stop(rig)
             return "The look stays as it is now"
         settings = asked.LookSettings(**LOOK.chosen(rig))
         yield from _look(rig, replace(settings, action=_clip(rig).name, replace=self.replace))
         context.view_layer.update()
-        live_look.start(rig)
+        live.start(rig)
         return f"Drag '{LOOK.shown(rig, 'target')}', and the head follows"
 
 
@@ -134,8 +134,8 @@ class CREATURE_OT_show_layers(Button):
     action: action_property()
 
     def act(self, context: Any) -> str:
-        from ..creature_tools.jobs.layers.status import show
-        from ..creature_tools.scene.lookup import require_editable
+        from ...creature_tools.jobs.layers.status import show
+        from ...creature_tools.scene.lookup import require_editable
 
         rig = rig_in_hand(context)
         require_editable(rig)
@@ -166,7 +166,7 @@ class CREATURE_OT_joint_weight(DialogButton):
     """Give one bone its own part in the look, or take that back"""
 
     bl_idname, bl_label = "creature.joint_weight", "Joint Weight"
-    topic = live_look.TOPIC
+    topic = live.TOPIC
     bone: bpy.props.StringProperty(name="Bone", options={"SKIP_SAVE"})
     weight: bpy.props.FloatProperty(name="Weight", default=10, min=0, max=100, subtype="PERCENTAGE", precision=0)
     clear: bpy.props.BoolProperty(name="Clear", options={"SKIP_SAVE", "HIDDEN"})
@@ -187,16 +187,16 @@ class CREATURE_OT_joint_weight(DialogButton):
             raise CreatureError(f"'{rig.name}' has no bone '{self.bone}'. Pick one of its spine, neck or head.")
         others = [each for each in LOOK.shown(rig, "joint") if each.rpartition("=")[0] != self.bone]
         LOOK.store(rig, {"joint": others + [f"{self.bone}={self.weight:.4g}"] * (not self.clear)})
-        live_look.follow(settle=True)
+        live.follow(settle=True)
         return ""
 
 
 def _mark(context: Any, change: Any) -> str:
-    from ..creature_tools.jobs.layers import look_at
+    from ...creature_tools.jobs.layers import look_at
 
     clip = _clip(rig_in_hand(context))
     look_at.mark(clip, change(clip, look_at.ranges_of(clip)))
-    live_look.follow(settle=True, afresh=True)
+    live.follow(settle=True, afresh=True)
     return ""
 
 
@@ -204,7 +204,7 @@ class CREATURE_OT_mark_look(DialogButton):
     """Mark frames in which the look gives way to the clip's own yaw, as for a bite"""
 
     bl_idname, bl_label = "creature.mark_look", "Mark Range"
-    topic = live_look.TOPIC
+    topic = live.TOPIC
     start: bpy.props.IntProperty(name="Start", options={"SKIP_SAVE"})
     end: bpy.props.IntProperty(name="End", options={"SKIP_SAVE"})
 
@@ -219,7 +219,7 @@ class CREATURE_OT_unmark_look(Button):
     """Let the look go on through this range"""
 
     bl_idname, bl_label = "creature.unmark_look", "Remove Range"
-    topic = live_look.TOPIC
+    topic = live.TOPIC
     frame: bpy.props.IntProperty(name="Frame", description="Any frame of the range", options={"SKIP_SAVE"})
 
     def act(self, context: Any) -> str:

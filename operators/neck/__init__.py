@@ -1,0 +1,5 @@
+"""The Neck panel's buttons, and its live look-at."""
+
+from .buttons import CLASSES
+
+__all__ = ["CLASSES"]
