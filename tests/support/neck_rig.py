@@ -3,7 +3,7 @@
 import math
 
 import bpy
-from mathutils import Euler, Matrix
+from mathutils import Euler, Matrix, Vector
 
 from creature_tools.motion.anatomy.description import Anatomy
 from creature_tools.scene import annotations
@@ -48,9 +48,7 @@ def add_acting(rig, name, angles, frames=25, hips=lambda time: (0, 0, 0), bones=
             _key_rotation(rig.pose.bones[each], rest.transposed() @ above.transposed() @ turned @ rest, frame + 1)
             above = turned
         root = rig.pose.bones["hips"]
-        root.location = (
-            root.bone.matrix_local.to_3x3().transposed() @ Matrix.Translation(hips(frame / (frames - 1))).translation
-        )
+        root.location = root.bone.matrix_local.to_3x3().transposed() @ Vector(hips(frame / (frames - 1)))
         root.keyframe_insert("location", frame=frame + 1)
     action = rig.animation_data.action
     action.name, action.use_fake_user = name, True

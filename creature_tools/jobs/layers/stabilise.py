@@ -21,6 +21,7 @@ from .take import POSE_FRAMES, Posed, Take, full_clip, inputs_of, read_take, sca
 
 TOOL, STEADY = "stabilise", "_steady"
 _BOX = 0.3  # of the neck's length: 12 cm for a large bird's 40
+_SHORT = 0.25  # of the box: a neck that falls short by more is worth a warning
 _CORNERS = list(itertools.product((1, 0, -1), repeat=3))
 
 
@@ -77,7 +78,7 @@ def _moved(take: Take, posed: Posed) -> Floats:
 
 def _warnings(short: float, fastest: float, speed: float) -> list[str]:
     found = []
-    if short > 0.25:
+    if short > _SHORT:
         found.append(
             f"The neck is too straight or short to hold the head there: it falls short by {short:.0%} of the box."
         )
@@ -98,6 +99,8 @@ def _bake_poses(study: Study, origin: Origin, box: float, results: Results) -> S
         name = "".join(ways[way] for ways, way in zip(("0FB", "0LR", "0UD"), corner, strict=True))
         about = "ahead {:.3g}, left {:.3g}, up {:.3g}".format(*got)
         results.add(pose, origin, f"{STEADY}_{name}", "pose", about, offset=offset.tolist(), reached=got.tolist())
+    if short := int((rot.norm(reached - offsets) > _SHORT * box).sum()):
+        results.report.warnings.append(f"{short} poses are beyond the neck's reach, and go as far as it does.")
 
 
 JOB = Job(TOOL, "Hold the head still in the world while the body moves", Settings, steps, changes_scene=True)
