@@ -194,7 +194,7 @@ def test_an_edited_base_is_looked_from_and_a_changed_source_is_stripped_again():
     neck.run(rig, neck.Settings("Look"))
     compat.all_curves(source)[1].keyframe_points[3].co.y += 0.1
     assert "Look_base" in [each.action for each in look(rig, "Look")[0].clips]
-    compat.all_curves(bpy.data.actions["Look_base"])[1].keyframe_points[3].co.y += 0.1
+    compat.all_curves(bpy.data.actions["Look_base"])[1].keyframe_points[0].co.y += 0.1
     edited = contents()[1]["Look_base"]
     look(rig, "Look")
     assert contents()[1]["Look_base"] == edited

@@ -53,7 +53,7 @@ def check_stripped(rig, name):
         ("fox", "Survey"),
         ("horse", "Death"),
         ("kaiju", "Hit"),
-        ("bird", "Walk_L180"),
+        ("bird", "Walk"),
         ("snake", "Dance"),
         ("Knight", "2H_Melee_Attack_Slice"),
         ("red_robot", "Damage_heavy"),
@@ -61,9 +61,10 @@ def check_stripped(rig, name):
 )
 def test_a_real_clip_splits_into_a_base_without_yaw_and_a_layer_that_gives_it_back(real, creature, clip):
     rig = real(creature)
-    if clip == "Walk_L180":
-        turns.run(rig, turns.Settings(action="Walk", angles=(180,)))
     name = lookup.find_action(rig, clip).name
+    if clip == "Walk":  # which has no yaw until it turns
+        turns.run(rig, turns.Settings(action=name, angles=(180,)))
+        name += "_L180"
     strip(rig, name)
     check_stripped(rig, name)
 
@@ -110,8 +111,9 @@ def test_yaw_past_a_half_turn_is_halved_by_half_the_weight(mode, bones):
     assert half == pytest.approx(np.linspace(0, 135, 25), abs=0.1)
 
 
-def test_a_head_that_goes_through_straight_down_does_not_spin():
-    rig = add_neck_rig("level")
+@pytest.mark.parametrize("mode", ["QUATERNION", "YXZ"])
+def test_a_head_that_goes_through_straight_down_does_not_spin(mode):
+    rig = add_neck_rig("level", mode)
     add_acting(rig, "Graze", lambda time: (25 * math.sin(6 * time), -120 * time, 0))
     strip(rig, "Graze")
     _, base = check_sum_and_smoothness(rig, "Graze")
