@@ -9,7 +9,7 @@ from ..storage import listed, suggestion
 from .job import Job
 
 NAMES = ("inspect", "turns", "neck", "look-at", "stabilise", "additive", "merge")
-_FOLDERS = dict.fromkeys(("neck", "look-at", "stabilise", "additive", "merge"), ".layers")
+_FOLDERS: dict[str, str] = dict.fromkeys(("neck", "look-at", "stabilise", "additive", "merge"), ".layers")
 
 
 def find_job(name: str) -> Job:

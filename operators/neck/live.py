@@ -100,18 +100,27 @@ def _on_change(scene: Any, *_: Any) -> None:
 
 
 @bpy.app.handlers.persistent
+def _on_frame(scene: Any, *_: Any) -> None:
+    if any(each.follower and each.follower.is_shifted for each in _live.values()):
+        _on_change(scene)
+
+
+@bpy.app.handlers.persistent
 def _on_load(*_: Any) -> None:
     _live.clear()
 
 
+_HANDLERS = {"depsgraph_update_post": _on_change, "frame_change_post": _on_frame, "load_pre": _on_load}
+
+
 def register() -> None:
-    bpy.app.handlers.depsgraph_update_post.append(_on_change)
-    bpy.app.handlers.load_pre.append(_on_load)
+    for event, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, event).append(handler)
 
 
 def unregister() -> None:
-    bpy.app.handlers.depsgraph_update_post.remove(_on_change)
-    bpy.app.handlers.load_pre.remove(_on_load)
+    for event, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, event).remove(handler)
     if bpy.app.timers.is_registered(_when_let_go):
         bpy.app.timers.unregister(_when_let_go)
     _live.clear()

@@ -56,6 +56,17 @@ def test_what_the_live_look_leaves_is_what_a_bake_gives(rig, target):
     assert np.abs(as_it_is(rig, range(1, 121, 10)).heads() - live.heads()).max() < 1e-4
 
 
+def test_a_drag_of_a_target_with_keys_lasts_until_the_frame_changes(rig, target):
+    for frame, target.location.x in ((121, 2), (1, -2)):
+        target.keyframe_insert("location", frame=frame)
+    for _ in range(2):
+        bpy.ops.creature.live_look()
+    target.location.z += 1
+    assert miss(rig, target) < 2
+    bpy.context.scene.frame_set(60)
+    assert aim(rig, *[as_it_is(rig, [None])] * 2, annotations.stored_anatomy(rig), target.location)[0][0] < 2
+
+
 def test_the_live_look_stops_rather_than_overwrite_an_edit(rig, target):
     compat.all_curves(bpy.data.actions["Idle_look"])[1].keyframe_points[0].co.y += 0.1
     before = contents()

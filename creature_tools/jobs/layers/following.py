@@ -37,6 +37,7 @@ class Follower:
         take = read_take(study, base, settings.bones)
         yaw = made(source, neck.TOOL, neck.YAW) if is_base(base) else None
         self._aiming = Aiming.of(take, source, yaw, look_at.ranges_of(source))
+        self.is_shifted = False  # by a drag that the next change of frame will undo
         self._path = target_path(target, take.frames)
         self._inputs, self._cells = inputs_of(study, take.sampled.reading), take.sampled.reading.layout.cells
 
@@ -47,7 +48,9 @@ class Follower:
             raise CreatureError(f"'{layer.name}' has been edited, so it no longer follows. Bake the look-at again.")
         if layout.cells != self._cells:
             return
-        look = aiming.look(self._path + self._moved_by_hand(target), settings)
+        shift = self._moved_by_hand(target)
+        self.is_shifted = not fixed_place(target) and bool(np.abs(shift).max() > 1e-3 * aiming.take.size)
+        look = aiming.look(self._path + shift, settings)
         posed: Posed = finish(aiming.take.posed(look.bent)) if settle else aiming.take.guessed(look.bent)
         sheet = aiming.sheet(layout, posed, settings)
         curves, wanted = compat.curves_home(layer, rig).fcurves, set(sheet.addresses)

@@ -36,8 +36,8 @@ def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
         study = Study(rig, settings.anatomy)
         base, yaw = yield from share(_stripped(study, clip, settings, results), 0, 0.3)
         take = read_take(study, base, settings.bones)
-        place = np.array(settings.at) if settings.at else None if target else _ahead(take)
-        path = target_path(target, take.frames) if target and place is None else np.tile(place, (len(take.frames), 1))
+        stays = None if settings.at else target
+        path = target_path(stays, take.frames) if stays else np.tile(settings.at or _ahead(take), (len(take.frames), 1))
 
         aiming = Aiming.of(take, source, yaw, ranges)
         look = aiming.look(path, settings)
@@ -46,7 +46,7 @@ def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
         (layer,) = layers.write_layers(rig, sheet, take.frames, results.made, base)
         origin = Origin(TOOL, source, settings, inputs_of(study, take.sampled.reading))
         figures = aiming.figures(look, posed, settings)
-        figures["place"] = fixed_place(target) if target and place is None else path[0].tolist()
+        figures["place"] = fixed_place(stays) if stays else path[0].tolist()
         over = source.name + neck.BASE if base in results.made else base.name
         results.add(layer, origin, LOOK, "layer", _about(figures), base=over, **figures)
         results.report.warnings.extend(_warnings(take, figures))
@@ -54,8 +54,8 @@ def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
             yield from share(_bake_poses(study, base, origin, results), 0.7, 0.3)
         results.install()
     study.keep()
-    if place is not None:
-        _put_target(rig, target, place, take)
+    if not stays:
+        _put_target(rig, target, path[0], take)
     for each in (source, base, layer, *filter(None, [yaw])):
         markup.set_ranges(each, ranges)
     results.show(base, [yaw] if yaw else [])  # so that its track is there, under the look's

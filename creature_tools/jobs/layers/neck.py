@@ -108,13 +108,13 @@ def strip(study: Study, clip: bpy.types.Action, settings: Settings, results: Res
 
 def _turned_back(take: Take, taken: Floats) -> Steps[tuple[Posed, Floats]]:
     """Also returns how far each link fell short. A constraint may give only part of what it is asked for."""
-    asked, tries = taken, 3
+    asked, tries = taken.copy(), 3
     while True:
         posed = yield from take.posed(take.chain.bend(rot.about(rot.Z, -asked)))
         short, tries = posed.chain.yaws - take.chain.yaws + taken, tries - 1
         if degrees(short[:, -1]) < 0.3 or not tries:
             return posed, short
-        asked = asked + short
+        asked += short
 
 
 JOB = Job(TOOL, "Take the yaw out of the neck, into an additive layer", Settings, steps, changes_scene=True)

@@ -121,12 +121,14 @@ def write_layers(
     frame: float | None = None,
 ) -> list[bpy.types.Action]:
     """Adds a layer to `made` for each clip of `sheet`: over `base`, its pose on one `frame`, or the rest pose."""
-    count = len(write_actions(rig, sheet, frames, made, noise=0))
+    count, span = len(write_actions(rig, sheet, frames, made, noise=0)), frames[[0, -1]]
     reference: Reference = "rest" if base is None else "clip" if frame is None else "frame"
     for layer in made[-count:]:
         layer[LAYER], layer[ADDITIVE] = True, json.dumps({"version": VERSION, "reference": reference, "frame": frame})
         if base:
             layer[BASE] = base
+        if base and frame is None and base.use_frame_range and np.allclose(base.curve_frame_range[:], span):
+            layer.frame_range = base.frame_range  # so that the two are exported at one length
     return made[-count:]
 
 

@@ -142,6 +142,14 @@ def test_keys_between_frames_add_up_on_whole_frames_and_on_the_keys():
     assert apart(stacked(rig, "Look", frames=frames), as_it_is(rig, frames))[0] < 0.05
 
 
+def test_base_and_layer_keep_the_clips_manual_range():
+    rig = add_neck_rig()
+    add_acting(rig, "Look", glancing).frame_range = (5, 15)
+    strip(rig, "Look")
+    assert {tuple(action.frame_range) for action in bpy.data.actions} == {(5, 15)}
+    check_stripped(rig, "Look")
+
+
 def test_the_amount_is_the_share_of_yaw_that_leaves():
     rig = add_neck_rig()
     add_acting(rig, "Look", glancing)
