@@ -133,14 +133,22 @@ def _on_load(*_: Any) -> None:
 _HANDLERS = {"depsgraph_update_post": _on_change, "undo_post": _on_undo, "redo_post": _on_undo, "load_post": _on_load}
 
 
-def register() -> None:
-    for event, handler in _HANDLERS.items():
+def attach(handlers: dict[str, Any]) -> None:
+    for event, handler in handlers.items():
         getattr(bpy.app.handlers, event).append(handler)
 
 
-def unregister() -> None:
-    for event, handler in _HANDLERS.items():
+def detach(handlers: dict[str, Any], timer: Any) -> None:
+    for event, handler in handlers.items():
         getattr(bpy.app.handlers, event).remove(handler)
-    if bpy.app.timers.is_registered(_when_quiet):
-        bpy.app.timers.unregister(_when_quiet)
+    if bpy.app.timers.is_registered(timer):
+        bpy.app.timers.unregister(timer)
+
+
+def register() -> None:
+    attach(_HANDLERS)
+
+
+def unregister() -> None:
+    detach(_HANDLERS, _when_quiet)
     _on_load()

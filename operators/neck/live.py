@@ -114,13 +114,9 @@ _HANDLERS = {"depsgraph_update_post": _on_change, "frame_change_post": _on_frame
 
 
 def register() -> None:
-    for event, handler in _HANDLERS.items():
-        getattr(bpy.app.handlers, event).append(handler)
+    watching.attach(_HANDLERS)
 
 
 def unregister() -> None:
-    for event, handler in _HANDLERS.items():
-        getattr(bpy.app.handlers, event).remove(handler)
-    if bpy.app.timers.is_registered(_when_let_go):
-        bpy.app.timers.unregister(_when_let_go)
+    watching.detach(_HANDLERS, _when_let_go)
     _live.clear()
