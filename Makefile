@@ -46,9 +46,9 @@ zip: setup
 	mkdir -p dist
 	$(VENV)/bin/python "$$(find $(VENV) -path '*/bl_pkg/cli/blender_ext.py')" build --output-filepath $(ZIP)
 
+BENCH ?= turns rig neck assemble
 bench: setup
-	$(VENV)/bin/python benchmarks/turns.py
-	$(VENV)/bin/python benchmarks/assemble.py
+	status=0; for each in $(BENCH); do $(VENV)/bin/python benchmarks/$$each.py || status=1; done; exit $$status
 
 lint: $(LINT)/.ready
 	$(LINT)/bin/ruff check .

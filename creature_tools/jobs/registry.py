@@ -9,7 +9,7 @@ from ..storage import listed, suggestion
 from .job import FileJob, Job
 
 NAMES = ("inspect", "rig", "turns", "neck", "look-at", "stabilise", "additive", "merge")
-_FOLDERS = dict.fromkeys(("neck", "look-at", "stabilise", "additive", "merge"), ".layers")
+_FOLDERS: dict[str, str] = dict.fromkeys(("neck", "look-at", "stabilise", "additive", "merge"), ".layers")
 # Modules of the package `wardrobe`, each with a FileJob.
 WARDROBE_NAMES = ("solve", "assemble", "generate", "items", "wardrobe", "lint", "sheet")
 

@@ -10,7 +10,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import addon_utils
 import bpy
 
 from ..errors import CreatureError
@@ -84,6 +83,8 @@ def checked_ending(path: PathLike) -> str:
 
 
 def enable(importer: str) -> None:
+    import addon_utils  # the wheel has it only after bpy
+
     if not addon_utils.check(importer)[1]:  # the user may have turned it off
         with silenced(STDOUT, STDERR):
             addon_utils.enable(importer)

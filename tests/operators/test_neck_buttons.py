@@ -19,7 +19,7 @@ def miss(rig, target):
 
 
 def status(rig):
-    return extension_module("operators.neck")._status(rig)
+    return extension_module("operators.neck.buttons")._status(rig)
 
 
 @pytest.fixture
@@ -54,6 +54,17 @@ def test_what_the_live_look_leaves_is_what_a_bake_gives(rig, target):
     assert status(rig).stale == []
     bpy.ops.creature.look_at(nods="steady")
     assert np.abs(as_it_is(rig, range(1, 121, 10)).heads() - live.heads()).max() < 1e-4
+
+
+def test_a_drag_of_a_target_with_keys_lasts_until_the_frame_changes(rig, target):
+    for frame, target.location.x in ((121, 2), (1, -2)):
+        target.keyframe_insert("location", frame=frame)
+    for _ in range(2):
+        bpy.ops.creature.live_look()
+    target.location.z += 1
+    assert miss(rig, target) < 2
+    bpy.context.scene.frame_set(60)
+    assert aim(rig, *[as_it_is(rig, [None])] * 2, annotations.stored_anatomy(rig), target.location)[0][0] < 2
 
 
 def test_the_live_look_stops_rather_than_overwrite_an_edit(rig, target):
@@ -104,4 +115,4 @@ def test_the_selection_becomes_the_chain(rig):
     bpy.ops.object.mode_set(mode="POSE")
     compat.select_bones(rig, ["neck_5", "head"])
     bpy.ops.creature.neck_chain()
-    assert extension_module("operators.neck").NECK.chosen(rig)["bones"] == ("neck_5", "head")
+    assert extension_module("operators.neck.buttons").NECK.chosen(rig)["bones"] == ("neck_5", "head")

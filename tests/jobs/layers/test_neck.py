@@ -11,10 +11,11 @@ from creature_tools.errors import CreatureError
 from creature_tools.jobs import turns
 from creature_tools.jobs.layers import neck
 from creature_tools.scene import annotations, compat, files, lookup
+from creature_tools.scene.clips import belongings
 from support.layered import apart, as_it_is, head_angles, stacked, steps, whole_frames
 from support.neck_rig import ANATOMY, NECK, SHAPES, add_acting, add_constrained_neck, add_neck_rig, glancing
 from support.playing import contents
-from support.stick_rig import add_object, save
+from support.stick_rig import add_object, add_triangle, save
 
 
 def strip(rig, *names, **settings):
@@ -52,7 +53,7 @@ def check_stripped(rig, name):
         ("fox", "Survey"),
         ("horse", "Death"),
         ("kaiju", "Hit"),
-        ("bird", "Walk_L180"),
+        ("bird", "Walk"),
         ("snake", "Dance"),
         ("Knight", "2H_Melee_Attack_Slice"),
         ("red_robot", "Damage_heavy"),
@@ -60,9 +61,10 @@ def check_stripped(rig, name):
 )
 def test_a_real_clip_splits_into_a_base_without_yaw_and_a_layer_that_gives_it_back(real, creature, clip):
     rig = real(creature)
-    if clip == "Walk_L180":
-        turns.run(rig, turns.Settings(action="Walk", angles=(180,)))
     name = lookup.find_action(rig, clip).name
+    if clip == "Walk":  # which has no yaw until it turns
+        turns.run(rig, turns.Settings(action=name, angles=(180,)))
+        name += "_L180"
     strip(rig, name)
     check_stripped(rig, name)
 
@@ -109,8 +111,9 @@ def test_yaw_past_a_half_turn_is_halved_by_half_the_weight(mode, bones):
     assert half == pytest.approx(np.linspace(0, 135, 25), abs=0.1)
 
 
-def test_a_head_that_goes_through_straight_down_does_not_spin():
-    rig = add_neck_rig("level")
+@pytest.mark.parametrize("mode", ["QUATERNION", "YXZ"])
+def test_a_head_that_goes_through_straight_down_does_not_spin(mode):
+    rig = add_neck_rig("level", mode)
     add_acting(rig, "Graze", lambda time: (25 * math.sin(6 * time), -120 * time, 0))
     strip(rig, "Graze")
     _, base = check_sum_and_smoothness(rig, "Graze")
@@ -137,6 +140,14 @@ def test_keys_between_frames_add_up_on_whole_frames_and_on_the_keys():
     strip(rig, "Look")
     frames = [*range(1, 21), *np.arange(1, 26) * 0.8]
     assert apart(stacked(rig, "Look", frames=frames), as_it_is(rig, frames))[0] < 0.05
+
+
+def test_base_and_layer_keep_the_clips_manual_range():
+    rig = add_neck_rig()
+    add_acting(rig, "Look", glancing).frame_range = (5, 15)
+    strip(rig, "Look")
+    assert {tuple(action.frame_range) for action in bpy.data.actions} == {(5, 15)}
+    check_stripped(rig, "Look")
 
 
 def test_the_amount_is_the_share_of_yaw_that_leaves():
@@ -172,6 +183,20 @@ def test_a_base_looks_the_same_whatever_played_before():
     strip(rig, "Look")
     rig.pose.bones["chest"].rotation_quaternion = (0.7, 0.7, 0, 0)
     assert apart(as_it_is(rig, whole_frames("Look")), stacked(rig, "Look"))[0] < 0.05
+
+
+def test_shape_keys_and_properties_come_along_each_time():
+    rig, skin = add_neck_rig(), add_triangle("Skin")
+    add_acting(rig, "Look", glancing)["speed"] = 3
+    skin.modifiers.new("Armature", "ARMATURE").object = rig
+    _, blink = (skin.shape_key_add(name=name) for name in ("Basis", "Blink"))
+    for frame, blink.value in ((1, 0), (25, 0.5)):
+        blink.keyframe_insert("value", frame=frame)
+    for _ in range(2):
+        strip(rig, "Look")
+        ((keys, action),) = belongings.shape_actions(rig, bpy.data.actions["Look_base"])
+        assert compat.curves(action, keys)[0].evaluate(25) == 0.5
+        assert bpy.data.actions["Look_base"]["speed"] == 3
 
 
 def test_stripping_a_base_or_a_clip_that_does_not_turn_changes_nothing_and_says_so():
