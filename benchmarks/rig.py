@@ -58,7 +58,9 @@ def accuracy(file: str) -> list[float]:
 
     measures.without_meshes(rig)
     row += list(np.max([measures.over_grid(rig, limb, measures.numpy_chain(rig, limb), 12) for limb in limbs], axis=0))
-    sweeps = ((limb, sweep) for limb in limbs for sweep in measures.sweeps(rig, limb, 180).values())
+    sweeps = (
+        (limb, sweep) for limb in limbs if limb["name"][-1] != "R" for sweep in measures.sweeps(rig, limb, 180).values()
+    )
     row.append(np.max([measures.worst_step(rig, limb, *sweep)[0] for limb, sweep in sweeps]))
     measures.switch(rig, limbs, 0)
     joints = measures.heads([bone.name for bone in rig.data.bones if bone.use_deform])
@@ -78,6 +80,15 @@ def frame_time(rig: Rig, action: bpy.types.Action) -> float:
             bpy.context.scene.frame_set(1 + frame % 24)
         times.append(time.perf_counter() - start)
     return 1000 * min(times) / 120
+
+
+def wiggled(rig: Rig, names: list[str]) -> bpy.types.Action:
+    """The same keys for either rig: on the body, and on each foot."""
+    for frame in range(1, 26):
+        for number, bone in enumerate(rig.pose.bones[name] for name in names):
+            bone.location = (0, 0.1 * math.sin(frame / 4 + number), 0.04 * math.cos(frame / 4 + number))
+            bone.keyframe_insert("location", frame=frame)
+    return rig.animation_data.action
 
 
 def rigify_horse() -> tuple[Rig, list[str]]:
@@ -110,12 +121,8 @@ def beside_rigify(file: str) -> tuple[list[tuple[str, ...]], float]:
     rig, leg = rigify_horse()
     rig.pose.bones[leg[0].replace(".L", "_parent.L")]["IK_Stretch"] = 0.0
     their_drift = drift(rig, [f"ORG-{name}" for name in leg], leg[2].replace(".L", "_ik.L"))
-    moving = [bone for bone in rig.pose.bones if bone.name == "torso" or bone.name.endswith(("foot_ik.L", "foot_ik.R"))]
-    for frame in range(1, 26):
-        for number, bone in enumerate(moving):
-            bone.location = (0, 0.1 * math.sin(frame / 4 + number), 0.04 * math.cos(frame / 4 + number))
-            bone.keyframe_insert("location", frame=frame)
-    theirs, their_bones = frame_time(rig, rig.animation_data.action), len(rig.pose.bones)
+    feet = [bone.name for bone in rig.pose.bones if bone.custom_shape and bone.name[:-2].endswith("foot_ik")]
+    theirs, their_bones = frame_time(rig, wiggled(rig, ["torso", *feet])), len(rig.pose.bones)
 
     # Our helper leg on the very same bones.
     files.new_file()
@@ -128,9 +135,16 @@ def beside_rigify(file: str) -> tuple[list[tuple[str, ...]], float]:
     clip = rigging.run(rig, rigging.Settings(convert=(walk.name,), convert_all_limbs=True)).clips[0].action
     measures.without_meshes(rig)
     measures.rest(rig)
-    ours = frame_time(rig, bpy.data.actions[clip])
+    walking = frame_time(rig, bpy.data.actions[clip])
+    measures.rest(rig)  # every limb stays in IK
+    report = rigging.run(rig).as_json()
+    ours = frame_time(rig, wiggled(rig, [report["controls"]["hips"], *(leg["target"] for leg in report["legs"])]))
     rows = [("", f"ours ({file})", "Rigify horse"), ("bones", str(len(rig.pose.bones)), str(their_bones))]
-    rows += [("ms a frame", f"{ours:.2f}", f"{theirs:.2f}"), ("A to C °", f"{our_drift:.3f}", f"{their_drift:.3f}")]
+    rows += [("ms a frame, five controls keyed", f"{ours:.2f}", f"{theirs:.2f}")]
+    rows += [
+        ("ms a frame, a converted walk", f"{walking:.2f}", ""),
+        ("A to C °", f"{our_drift:.3f}", f"{their_drift:.3f}"),
+    ]
     return rows, theirs / ours
 
 

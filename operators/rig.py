@@ -223,7 +223,9 @@ class CREATURE_OT_add_corrective(DialogButton):
     axis: bpy.props.EnumProperty(name="Axis", description="The bone's own, about which it bends", items=_items("xyz"))
     angle: bpy.props.FloatProperty(name="At Angle", subtype="ANGLE", default=math.pi / 2, min=-math.pi, max=math.pi)
     value: bpy.props.FloatProperty(
-        name="Value", description="At that angle: of the shape key, or in bone lengths, degrees or added scale", default=1
+        name="Value",
+        description="At that angle: of the shape key, or in bone lengths, degrees or added scale",
+        default=1,
     )
     shape_key: bpy.props.StringProperty(name="Shape Key", description="If empty, a bone is driven", options=_UNSAVED)
     channel: bpy.props.EnumProperty(name="Channel", items=_items(CHANNELS), default="location_z")

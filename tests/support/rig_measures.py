@@ -184,7 +184,11 @@ def snapshot(rig):
             bone.parent and bone.parent.name,
             (bone.bone.use_connect, bone.bone.use_deform, bone.color.palette, bone.color.custom.normal[:]),
             (bone.custom_shape_scale_xyz[:], bone.lock_location[:], *(getattr(bone, name) for name in looks)),
-            ([each.name for each in bone.constraints], [each.name for each in bone.bone.collections], list(bone.keys())),
+            (
+                [each.name for each in bone.constraints],
+                [each.name for each in bone.bone.collections],
+                list(bone.keys()),
+            ),
         )
         for bone in rig.pose.bones
     }

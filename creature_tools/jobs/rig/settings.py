@@ -40,7 +40,9 @@ class Settings(Checked):
 
     @property
     def changes_rig(self) -> bool:
-        return bool(self.bones or self.twist or self.half_angle or self.anatomy or self.description or self.soft != SOFT)
+        return bool(
+            self.bones or self.twist or self.half_angle or self.anatomy or self.description or self.soft != SOFT
+        )
 
     @property
     def action(self) -> tuple[str, ...]:

@@ -136,7 +136,7 @@ class Blueprint:
             for bone in self.bones.values()
         ]
 
-    def add(self, name: str, parent: str, matrix: Floats, length: float, group: str = MECHANISM, **more: Any) -> str:
+    def add(self, name: str, parent: str, matrix: Floats, length: Any, group: str = MECHANISM, **more: Any) -> str:
         """Returns the name that the bone got."""
         wanted = name = f"MCH-{name}" if group == MECHANISM else name
         taken, number = {*self.subject.names, *self.bones}, 1

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from ...errors import CreatureError
@@ -83,7 +85,7 @@ def _driven(plan: Blueprint, corrective: Corrective) -> None:
         if target == bone or target in _sources(plan, bone):
             raise CreatureError(f"'{bone}' cannot drive '{target}', which moves it. Pick another target.")
         name = plan.add_twin(name, subject.parent(target), target, 0.25)
-        axes = {f"use_{each}": each == axis for each in "xyz"}
+        axes: dict[str, Any] = {f"use_{each}": each == axis for each in "xyz"}
         plan.constrain(target, f"COPY_{kind.upper()}", name, **_LOCAL, **axes)
     else:
         plan.add_twin(name, subject.parent(bone), bone, 0.25, CORRECTIVES)

@@ -97,7 +97,9 @@ class Description:
         storage.check_keys(data, ["version", "bones", "controls", *(each.name for each in fields(Description))], where)
         entry = _Entry(data, where)
         limbs = tuple(_limb(each) for each in entry.entries("limbs", "limb"))
-        correctives = tuple(corrective_from(each.data, each.where) for each in entry.entries("correctives", "corrective"))
+        correctives = tuple(
+            corrective_from(each.data, each.where) for each in entry.entries("correctives", "corrective")
+        )
         for what, named in (("limbs", limbs), ("correctives", correctives)):
             names = [each.name for each in named]
             if twice := [name for name in names if names.count(name) > 1]:

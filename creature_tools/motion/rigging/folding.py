@@ -13,6 +13,7 @@ from ..rotations import Floats
 
 _CLEAR_BEND = np.radians(7)  # less than this is a wobble in the modelling, and not a side that a joint keeps to
 _NEAREST = 0.15  # of a chain's length: how near its end may come to its start
+_CLOSE = np.radians(0.02)  # how near a driver's curve stays to the solver
 _STILL = 2e-6  # of the rest span: rounding must not bend a straight chain
 
 
@@ -51,22 +52,29 @@ class Folding:
 
     def table(self) -> tuple[Floats, Floats]:
         """Distances of the target (n,), and how far each bone of `chain` turns against the one above it (n, bones)."""
-        span, start, limit = self.span, self.soft_start, self.max_stretch
-        folded = self.chain.distance(np.linspace(0, 1, 96) ** 2)
-        opened = self.chain.distance(-np.linspace(0, 1, 32))
-        softened = start + (limit - start) * 12 * np.linspace(0, 1, 40) ** 2
-        distances = np.unique(np.concatenate([folded[folded < span], opened[opened < start], softened]))
+        span, zone = self.span, self.max_stretch - self.soft_start
+        softened = self.soft_start + 12 * zone * np.linspace(0, 1, 24) ** 2
+        distances = np.unique(np.r_[np.linspace(self.min_reach, self.soft_start, 32), softened])
         distances = distances[np.abs(distances / span - 1) > 3 * _STILL]
         distances = distances[np.diff(distances, prepend=0) > 3 * _STILL * span]
+        distances = np.sort(np.r_[distances, span * (1 - _STILL), span * (1 + _STILL)])
+        while True:  # more keys, wherever a straight line between two is not good enough
+            angles, middles = self._angles(distances), (distances[1:] + distances[:-1]) / 2
+            off = np.angle(np.exp(1j * (self._angles(middles) - (angles[1:] + angles[:-1]) / 2)))
+            coarse = (np.abs(off.cumsum(axis=1)).max(axis=1) > _CLOSE) & (np.diff(distances) > 6 * _STILL * span)
+            if not coarse.any():
+                return distances, angles
+            distances = np.sort(np.r_[distances, middles[coarse]])
 
+    def _angles(self, distances: Floats) -> Floats:
         _, line, knee = self.axes.T
-        targets = ik.soften(distances, np.array(start), np.array(limit))[:, None] * line
+        targets = ik.soften(distances, np.array(self.soft_start), np.array(self.max_stretch))[:, None] * line
         pointing = rot.rotate(ik.solve(self.chain, targets, np.eye(3))[0], line)
-        turns = np.arctan2(pointing @ knee, pointing @ line)
-        angles = (np.diff(turns, axis=1, prepend=0) + np.pi) % (2 * np.pi) - np.pi
-        at = int(np.searchsorted(distances, span))
-        band = [span * (1 - _STILL), span * (1 + _STILL)]
-        return np.insert(distances, at, band), np.insert(angles, [at, at], 0, axis=0)
+        angles = np.diff(np.arctan2(pointing @ knee, pointing @ line), axis=1, prepend=0)
+        from_rest = np.abs(distances / self.span - 1)
+        angles[from_rest < 2 * _STILL] = 0
+        angles = np.unwrap(angles, axis=0)
+        return angles - 2 * np.pi * np.round(angles[np.argmin(from_rest)] / (2 * np.pi))
 
 
 def folding_of(joints: Floats, bulge: Floats, is_leg: bool, soft: float) -> Folding:
@@ -123,5 +131,5 @@ def chain_of(segments: Floats, normal: Floats, sides: Floats) -> ik.Chain:
     opening = shares[np.argmax(widest.distance(-shares))]
     spans = widest.distance(shares)
     length = rot.norm(segments).sum()
-    goes_on = (np.diff(spans) < 1e-5 * length) & (spans[1:] > _NEAREST * length)
+    goes_on = (np.diff(spans) < 1e-5 * length) & (spans[1:] > min(_NEAREST * length, spans[0] / 2))
     return ik.Chain(segments, normal, widest.opening * opening, widest.folding * shares[np.cumprod(goes_on).sum()])

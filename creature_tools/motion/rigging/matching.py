@@ -88,7 +88,9 @@ def _hock(skeleton: Skeleton, controls: Controls, actual: Floats, moves: Floats,
     return {controls.hock: rot.transform(turn @ hock[:, :3, :3], heads(hock))}
 
 
-def _offsets(skeleton: Skeleton, controls: Controls, actual: Floats, moves: Floats, joints: Floats) -> dict[str, Floats]:
+def _offsets(
+    skeleton: Skeleton, controls: Controls, actual: Floats, moves: Floats, joints: Floats
+) -> dict[str, Floats]:
     bones = np.array([skeleton.index[name] for name in controls.offsets])
     ridden = (skeleton.of_parents(actual, bones) @ skeleton.offsets[bones])[..., :3, :3]
     # Each bone aims at the next offset by itself, which leaves only its twist to key.

@@ -50,7 +50,7 @@ def _add_body(plan: Blueprint, anatomy: Anatomy, limbs: tuple[Limb, ...], in_lim
     across = rot.cross(subject.up, subject.facing)
     long = float(rot.norm(np.ptp(places, axis=0))) or subject.length(spine[0])
     legs = [rot.norm(np.diff(joints_of(subject, limb), axis=0)).sum() for limb in limbs if limb.part == "leg"]
-    girth = max(0.8 * np.ptp(places @ across), 0.3 * float(np.mean(legs)) if legs else 0.12 * long)
+    girth = max(0.8 * float(np.ptp(places @ across)), 0.3 * float(np.mean(legs)) if legs else 0.12 * long)
 
     middle = subject.on_ground(places.mean(axis=0))
     tops = [name for name in subject.names if not subject.parent(name)]
@@ -71,7 +71,9 @@ def _add_body(plan: Blueprint, anatomy: Anatomy, limbs: tuple[Limb, ...], in_lim
     folding = {name for limb in limbs for name in limb.bones}
     for before, name in pairwise(trunk[len(spine) - 1 :]):
         if name not in folding and name not in (root, plan.body.get("hips")):
-            ring = frame(subject.head(name), subject.head(name) - subject.head(before) + 0.1 * long * subject.facing, across)
+            ring = frame(
+                subject.head(name), subject.head(name) - subject.head(before) + 0.1 * long * subject.facing, across
+            )
             plan.show(name, "ring", ring, 0.55 * girth, "fk")
 
     free = [name for name in spine[1:] if name not in in_limbs and name not in subject.constrained]

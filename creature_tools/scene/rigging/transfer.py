@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import bpy
 import numpy as np
@@ -18,7 +19,7 @@ from ...motion.rigging.matching import Built
 from ...motion.rotations import Floats
 from ...motion.skeleton import Channels, Skeleton, heads
 from ..clips.evaluation import Stage, staged
-from ..clips.reading import Address, Reading
+from ..clips.reading import Address, Reading, rotation_path
 from ..clips.sampling import MOST_BONE_SAMPLES, MOST_SAMPLES
 from ..clips.writing import Sheet, bone_sheet, write_actions
 from ..mechanisms import bone_of_channel
@@ -52,6 +53,7 @@ class _Source:
         self.frames = frames_of(reading, len(skeleton))
         table = reading.table(self.frames)
         self._near, self.channels = table[0], reading.layout.channels(table)
+        self._locked = _locked_paths(reading.rig, self.ours)
         self.pose = stage.poses(reading.action, self.frames)
         # All but the bones' transforms: the object's own, and properties.
         self.others: dict[Address, Floats | float] = {
@@ -62,7 +64,7 @@ class _Source:
         for _, controls in record.limbs:
             target = reading.rig.pose.bones[controls.target]
             for name in (name for name in (IK, ROLL) if name in target):
-                value = reading.switches.get(target.name, target[name]) if name == IK else target[name]
+                value: Any = reading.switches.get(target.name, target[name]) if name == IK else target[name]
                 self.others.setdefault((f'{bone_path(target.name)}["{name}"]', 0), value)
 
     def switch(self, limbs: list[Built], name: str, value: float) -> None:
@@ -74,6 +76,8 @@ class _Source:
         layout, count = self.reading.layout, len(self.frames)
         keyed = np.array([name in bones for name in self.skeleton.names])
         sheet = bone_sheet(layout, layout.table(self.channels, self._near)[:, None], keyed)
+        free = [number for number, address in enumerate(sheet.addresses) if address[0] not in self._locked]
+        sheet = Sheet([sheet.addresses[i] for i in free], [sheet.groups[i] for i in free], sheet.values[:, free])
         values = np.array([np.broadcast_to(each, count) for each in self.others.values()]).reshape(1, -1, count)
         owners = {bone_path(name): name for name in self.skeleton.names}
         groups = [owners.get(path.rpartition('["')[0], "") for path, _ in self.others]
@@ -95,6 +99,15 @@ class _Source:
             for limb, controls in self.record.limbs
         ]
         return Transferred(made[-1], digest, self.frames, float(max(errors, default=0)))
+
+
+def _locked_paths(rig: bpy.types.Object, ours: dict[str, str]) -> set[str]:
+    """What no one can change on a control needs no curves, and curves are most of the cost of playing a clip."""
+    found = set()
+    for bone in (rig.pose.bones[name] for name, group in ours.items() if group in _KEYED):
+        locks = {"location": bone.lock_location, rotation_path(bone.rotation_mode): bone.lock_rotation}
+        found |= {bone.path_from_id(path) for path, lock in (locks | {"scale": bone.lock_scale}).items() if all(lock)}
+    return found
 
 
 _KEYED = (None, CONTROLS, OFFSETS)  # the groups whose bones have keys; None is the artist's own

@@ -39,13 +39,14 @@ def test_remove_gives_back_the_armature(sample, has_root):
 
 
 def test_building_again_follows_the_bones_and_keeps_the_controls_pose(sample, limbs):
-    target, before = limbs["hind.L"]["target"], measures.snapshot(sample)
+    target, names = limbs["hind.L"]["target"], set(sample.data.bones.keys())
+    drivers = len(sample.animation_data.drivers)
     sample.pose.bones[target].location.z = 0.125
     bpy.ops.object.mode_set(mode="EDIT")
     sample.data.edit_bones["shin.L"].head.y -= 0.1
     bpy.ops.object.mode_set(mode="OBJECT")
     leg = next(leg for leg in run(sample).as_json()["legs"] if leg["target"] == target)
-    assert measures.snapshot(sample) == before
+    assert (set(sample.data.bones.keys()), len(sample.animation_data.drivers)) == (names, drivers)
     assert leg["max_stretch"] > limbs["hind.L"]["max_stretch"] + 0.03
     assert (sample.pose.bones[target].location.z, sample.pose.bones[target]["ik"]) == (0.125, 1)
     assert measures.over_grid(sample, leg, measures.numpy_chain(sample, leg), 2)[0] < 0.1

@@ -16,7 +16,9 @@ def rigged(joints, **more):
 
 def bends(rig, limb):
     segments = np.diff(measures.joints(rig, limb), axis=0)
-    return np.degrees(np.arcsin(np.cross(*(s / np.linalg.norm(s, axis=1)[:, None] for s in (segments[:-1], segments[1:])))[:, 0]))
+    return np.degrees(
+        np.arcsin(np.cross(*(s / np.linalg.norm(s, axis=1)[:, None] for s in (segments[:-1], segments[1:])))[:, 0])
+    )
 
 
 @pytest.mark.parametrize("count", [3, 10, 15])

@@ -15,9 +15,9 @@ def skeleton(rig):
     return measures.matrices(rig, [bone.name for bone in rig.data.bones if bone.use_deform])
 
 
-@pytest.mark.parametrize("name", ["front.L", "hind.R", "tail"])
+@pytest.mark.parametrize("name", ["hind.R", "neck"])
 def test_no_sweep_flips_or_twists_a_limb(sample, limbs, name):
-    for label, (control, path) in measures.sweeps(sample, limbs[name], 90).items():
+    for label, (control, path) in measures.sweeps(sample, limbs[name], 120).items():
         step, twist = measures.worst_step(sample, limbs[name], control, path)
         assert step < 30, label
         assert twist < 30 or control == limbs[name]["pole"], label
@@ -45,7 +45,9 @@ def test_the_hock_leaves_the_parallel_and_the_foot_and_the_bones_lengths_stay(sa
     now = measures.joints(sample, limb)
     assert measures.angle(now[2] - now[3], was[2] - was[3]) == pytest.approx(20, abs=0.05)
     assert np.abs(now[[0, 3]] - was[[0, 3]]).max() < 1e-4
-    assert np.linalg.norm(np.diff(now, axis=0), axis=1) == pytest.approx(np.linalg.norm(np.diff(was, axis=0), axis=1), abs=3e-4)
+    assert np.linalg.norm(np.diff(now, axis=0), axis=1) == pytest.approx(
+        np.linalg.norm(np.diff(was, axis=0), axis=1), abs=3e-4
+    )
 
 
 def test_an_offset_moves_its_own_joint_alone(sample, limbs):

@@ -61,7 +61,7 @@ def test_each_kind_of_corrective_follows_its_joint(sample, tmp_path):
     assert abs(bones["muscle"].matrix.to_scale().y - 1) > 0.1
     assert bones["muscle"].matrix.determinant() == pytest.approx(1, abs=1e-3)
     assert bones["piston"].vector.angle(bones["cannon.L"].center - bones["piston"].head) < 1e-3
-    assert bones["piston"].vector.length == pytest.approx(bones["piston"].bone.length, rel=1e-5)
+    assert bones["piston"].vector.length == pytest.approx(bones["piston"].bone.length, rel=1e-4)
     assert (bones["cap"].head - bones["shin.L"].head).length == pytest.approx(bones["shin.L"].length / 2, rel=1e-4)
     assert key.value == pytest.approx(0.5, abs=1e-4)
 

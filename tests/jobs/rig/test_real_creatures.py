@@ -30,7 +30,7 @@ def opened(assets, file):
 @pytest.mark.parametrize("file", CREATURES)
 def test_a_real_creature_is_rigged_unmoved_and_its_controls_do_what_the_solver_does(assets, file):
     rig, walk = opened(assets, file)
-    clips = lookup.clips_of(rig)
+    clips = [walk, *lookup.clips_of(rig)[:2]]  # the benchmark goes through them all
     before = [measures.played(rig, clip, measures.vertices, 2) for clip in clips]
     measures.rest(rig)
     at_rest = measures.vertices(rig)
@@ -56,15 +56,15 @@ def test_a_real_creature_is_rigged_unmoved_and_its_controls_do_what_the_solver_d
 
     measures.switch(rig, limbs, 0)
     joints = measures.heads([bone.name for bone in rig.data.bones if bone.use_deform])
-    source = measures.played(rig, walk, joints)
+    source = measures.played(rig, walk, joints, frames := round(np.ptp(walk.frame_range)) + 1)
     converted = rigging.run(rig, rigging.Settings(convert=walk.name)).clips[0].action
     assert converted == walk.name + "_ik"
-    apart = np.linalg.norm(measures.played(rig, bpy.data.actions[converted], joints) - source, axis=-1)
+    apart = np.linalg.norm(measures.played(rig, bpy.data.actions[converted], joints, frames) - source, axis=-1)
     assert apart.max() < 0.01 * min(limb["length"] for limb in limbs)
     assert rig.pose.bones[limbs[0]["target"]]["ik"] == 1
 
 
-@pytest.mark.parametrize(("file", "suffix"), [("horse.glb", "_ik"), ("wolf.fbx", "_ik"), ("wolf.fbx", "")])
+@pytest.mark.parametrize(("file", "suffix"), [("fox.glb", "_ik"), ("wolf.fbx", "_ik"), ("wolf.fbx", "")])
 def test_a_rigged_creatures_turn_set_passes_the_independent_check(shared, tmp_path, monkeypatch, file, suffix):
     rig, walk = opened(shared / "assets", file)
 
