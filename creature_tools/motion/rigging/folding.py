@@ -131,5 +131,9 @@ def chain_of(segments: Floats, normal: Floats, sides: Floats) -> ik.Chain:
     opening = shares[np.argmax(widest.distance(-shares))]
     spans = widest.distance(shares)
     length = rot.norm(segments).sum()
-    goes_on = (np.diff(spans) < 1e-5 * length) & (spans[1:] > min(_NEAREST * length, spans[0] / 2))
+    # Where more bend hardly shortens it any further, the least move of the target would whip it round.
+    gains = -np.diff(spans)
+    goes_on = (gains > 0.35 * np.maximum.accumulate(gains) - 1e-5 * length) & (
+        spans[1:] > min(_NEAREST * length, spans[0] / 2)
+    )
     return ik.Chain(segments, normal, widest.opening * opening, widest.folding * shares[np.cumprod(goes_on).sum()])

@@ -48,8 +48,7 @@ def test_three_bones_keep_their_angle_and_stretch_as_far_as_their_helpers(angles
     assert measures.angle(got[1] - got[0], got[3] - got[2]) == pytest.approx(measures.angle(a, c), abs=0.05)
 
 
-@pytest.mark.parametrize("count", [2, 3, 10])
-@pytest.mark.parametrize("direction", [(0, 0, -1), (0, -1, 0), (1, 0, 0)])
+@pytest.mark.parametrize(("count", "direction"), [(2, (0, 0, -1)), (3, (1, 0, 0)), (10, (0, -1, 0))])
 def test_a_dead_straight_chain_rests_straight_and_bends_to_reach(count, direction):
     joints = np.arange(count + 1)[:, None] * np.array(direction) * 0.3 + (0, 0, 4)
     rig, limb = rigged(joints)

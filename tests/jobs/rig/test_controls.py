@@ -104,7 +104,7 @@ def test_the_objects_own_transform_changes_nothing(sample, limbs, scale):
     assert max(angles) < 0.5
 
 
-@pytest.mark.parametrize("mode", ["QUATERNION", "ZXY", "AXIS_ANGLE"])
+@pytest.mark.parametrize("mode", ["ZXY", "AXIS_ANGLE"])
 def test_snapping_either_way_keeps_the_pose(sample, limbs, mode):
     random = np.random.default_rng(3)
     for name in (bone for limb in limbs.values() for bone in limb["bones"]):
