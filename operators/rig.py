@@ -10,7 +10,6 @@ from ..creature_tools.errors import CreatureError
 from ..creature_tools.jobs.job import Steps
 from ..creature_tools.jobs.rig.settings import Settings
 from ..creature_tools.motion.rigging.description import CHANNELS, CORRECTIVE_KEYS, corrective_from
-from ..creature_tools.scene import compat
 from .active import active_rig, clip_in_hand, rig_in_hand
 from .base import Button, DialogButton, JobButton, LongButton
 from .clips import action_property
@@ -84,7 +83,7 @@ class CREATURE_OT_rig_selected(_RigButton):
         return "" if context.mode == "POSE" and context.selected_pose_bones else "Select a chain of bones in Pose Mode"
 
     def asks(self, rig: bpy.types.Object) -> Settings:
-        if not (bones := tuple(compat.selected_bones(rig))):
+        if not (bones := tuple(_posing().selection(rig))):
             raise CreatureError(f"No bone of '{rig.name}' is selected. Select a chain of them.")
         return Settings(bones=bones, soft=RIG.shown(rig, "soft"))
 
@@ -236,7 +235,7 @@ class CREATURE_OT_add_corrective(DialogButton):
 
     def fill(self, context: Any) -> None:
         self.bone = context.active_bone.name if context.active_bone else ""
-        self.target = next((name for name in compat.selected_bones(rig_in_hand(context)) if name != self.bone), "")
+        self.target = next((name for name in _posing().selection(rig_in_hand(context)) if name != self.bone), "")
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout

@@ -22,7 +22,7 @@ class CREATURE_PT_rig(RigPanel):
         if not status:
             return
         _draw_limbs(layout, rig, status)
-        grid = layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
+        grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         grid.use_property_split = False
         collections = rig.data.collections_all  # type: ignore[union-attr]
         for name in status.collections:

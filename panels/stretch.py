@@ -27,8 +27,9 @@ def _draw() -> None:
     gpu.state.blend_set("ALPHA")
     bones: Any = rig.pose.bones
     for _, controls in status.record.limbs:
+        middle = controls.offsets[(len(controls.offsets) - 1) // 2]
         plane, target, pole, knee = map(
-            bones.get, (controls.plane, controls.target, controls.pole, controls.offsets[1])
+            bones.get, (controls.plane, controls.target, controls.pole, middle)
         )
         if not (plane and target and pole and knee and target.get("ik")):
             continue

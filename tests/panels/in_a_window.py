@@ -87,6 +87,14 @@ def visit():
     yield from settle()
     seen["after three undos"] = sorted(bpy.data.actions.keys())
 
+    click("rig")
+    yield from settle()
+    with bpy.context.temp_override(window=window, area=area):
+        bpy.ops.object.mode_set(mode="POSE")
+    click("rig_snap", to="IK")
+    extension_module("panels.stretch").draw_lines = lambda *line: (draw_lines(*line), drawn.add("stretch"))
+    yield from settle()
+
     with bpy.context.temp_override(window=window, area=area, region=sidebar):
         for each in classes:
             if issubclass(each, bpy.types.Menu):

@@ -16,7 +16,7 @@ from ...scene.clips.reading import Reading
 from ...scene.rigging import snapping
 from ...scene.rigging.looks import our_collections
 from ...scene.rigging.record import RECORD, Record, working_record
-from ...scene.rigs import bone_path
+from ...scene.rigs import armature_of, bone_path
 from .work import TOOL
 
 
@@ -66,6 +66,12 @@ def snap(rig: bpy.types.Object, to_ik: bool, limb: str = "") -> list[str]:
     return [each.name for each, _ in chosen]
 
 
+def selection(rig: bpy.types.Object) -> list[str]:
+    """In Pose Mode. A bone in a hidden collection stays selected, but the artist does not mean it."""
+    bones = (armature_of(rig).bones[name] for name in (compat.selected_bones(rig) if rig.mode == "POSE" else ()))
+    return [bone.name for bone in bones if not bone.collections or any(each.is_visible for each in bone.collections)]
+
+
 def _selected(rig: bpy.types.Object, limbs: list[Built]) -> list[Built]:
-    selected = set(compat.selected_bones(rig) if rig.mode == "POSE" else ())
+    selected = set(selection(rig))
     return [each for each in limbs if not selected.isdisjoint(bones_of(*each) + controls_of(each[1]))]

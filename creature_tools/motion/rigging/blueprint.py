@@ -12,7 +12,8 @@ from ..rotations import Floats
 from ..skeleton import Skeleton
 from .description import Controls, derived_name
 
-CONTROLS, OFFSETS, FK, CORRECTIVES, MECHANISM = GROUPS = ("Controls", "Offsets", "FK", "Correctives", "Mechanism")
+GROUPS = ("Controls", "Offsets", "FK", "Skeleton", "Correctives", "Mechanism")
+CONTROLS, OFFSETS, FK, SKELETON, CORRECTIVES, MECHANISM = GROUPS
 IK, ROLL = "ik", "roll"  # the properties of a target
 
 

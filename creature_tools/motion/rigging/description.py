@@ -190,7 +190,7 @@ class _Entry:
 
     def choice(self, key: str, choices: Names, default: str) -> str:
         if (value := self.text(key, default)) not in choices:
-            raise self.wrong(key, f"one of {', '.join(choices)}")
+            raise self.wrong(key, f"one of {', '.join(choices)}, not {value!r}")
         return value
 
     def names(self, key: str) -> Names:

@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ...motion.rigging.blueprint import FK, GROUPS, MECHANISM, OFFSETS, Blueprint
+from ...motion.rigging.blueprint import CONTROLS, FK, GROUPS, MECHANISM, OFFSETS, SKELETON, Blueprint
 from ..rigs import armature_of
 from .record import BEFORE, MADE
 from .shapes import shape
@@ -34,7 +34,7 @@ def dress(rig: bpy.types.Object, plan: Blueprint) -> None:
         bone = rig.pose.bones[look.bone]
         if look.bone not in plan.bones:
             _remember(bone)
-            groups[look.bone] = FK if look.colour == "fk" else GROUPS[0]
+            groups[look.bone] = FK if look.colour == "fk" else CONTROLS
         local = np.linalg.inv(np.array(rig.pose.bones[look.at or look.bone].bone.matrix_local)) @ look.matrix
         location, rotation, scale = Matrix(local.tolist()).decompose()
         for name, value in zip(_SHAPE_VECTORS, (location, rotation.to_euler(), scale), strict=True):
@@ -44,6 +44,9 @@ def dress(rig: bpy.types.Object, plan: Blueprint) -> None:
         colour = np.array(_COLOURS[look.colour])
         _paint(bone, "CUSTOM", [*colour, *(0.6 + 0.4 * colour), 1, 1, 1])
         bone.custom_shape_wire_width = 1 if look.colour == "fk" else 2
+    for bone in armature_of(rig).bones if plan.body else ():  # drawn in front, these would bury the controls
+        if bone.use_deform and all(MADE in each for each in bone.collections):
+            groups.setdefault(bone.name, SKELETON)
     _collect(rig, groups)
     if BEFORE not in rig:
         rig[BEFORE] = {"show_in_front": rig.show_in_front}
@@ -62,7 +65,7 @@ def _collect(rig: bpy.types.Object, groups: dict[str, str]) -> None:
     for group in GROUPS:
         if group not in ours and group in groups.values():
             ours[group] = armature.collections.new(group)
-            ours[group][MADE], ours[group].is_visible = group, group not in (MECHANISM, OFFSETS)
+            ours[group][MADE], ours[group].is_visible = group, group not in (MECHANISM, OFFSETS, SKELETON)
         elif group in ours and group not in groups.values():
             armature.collections.remove(ours.pop(group))
     armature.collections.active_name = active
