@@ -28,9 +28,7 @@ def _draw() -> None:
     bones: Any = rig.pose.bones
     for _, controls in status.record.limbs:
         middle = controls.offsets[(len(controls.offsets) - 1) // 2]
-        plane, target, pole, knee = map(
-            bones.get, (controls.plane, controls.target, controls.pole, middle)
-        )
+        plane, target, pole, knee = map(bones.get, (controls.plane, controls.target, controls.pole, middle))
         if not (plane and target and pole and knee and target.get("ik")):
             continue
         world = rig.matrix_world @ plane.matrix
