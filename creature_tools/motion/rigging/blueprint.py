@@ -74,6 +74,7 @@ class Bone:
     group: str
     free: str = ""  # what an animator may change: "l" location, "r" rotation, "y" its twist alone, "s" scale
     like: str = ""  # the artist's bone whose rest pose it has to the last digit
+    inherits_alike: bool = False  # and it takes from its parent what that bone does from its own
     follows: tuple[str, str] | None = None  # tells tools that move a pose what this control goes with
 
 
@@ -147,8 +148,8 @@ class Blueprint:
         self.bones[name] = Bone(name, parent or self.added_root, matrix, float(length), group, **more)
         return name
 
-    def add_twin(self, name: str, parent: str, of: str, share: float = 1, group: str = MECHANISM) -> str:
-        return self.add(name, parent, self.subject.rest(of), share * self.subject.length(of), group, like=of)
+    def add_twin(self, name: str, parent: str, of: str, share: float = 1, group: str = MECHANISM, **more: Any) -> str:
+        return self.add(name, parent, self.subject.rest(of), share * self.subject.length(of), group, like=of, **more)
 
     def constrain(self, bone: str, type: str, target: str, switch: str = "", **options: Any) -> None:
         """In pose space unless told otherwise, where the object's scale cannot skew it."""

@@ -206,6 +206,18 @@ class _LimbBuilder:
     def _hold(self, offsets: list[str], goal: str, target: str) -> None:
         """Lays the artist's bones from offset to offset, whichever way their own axes point."""
         plan, subject = self.plan, self.subject
+        copies: dict[str, str] = {}
+
+        def follow(bone: str, twin: str) -> None:
+            """Through a copy of the bones' own hierarchy, so that a blend turns the joints and keeps the lengths."""
+            spaces = {}
+            if above := copies.get(subject.parent(bone)):
+                copy = plan.add_twin(self._name(f"local{len(copies) + 1}"), above, bone, inherits_alike=True)
+                plan.constrain(copy, "COPY_TRANSFORMS", twin)
+                twin, spaces = copy, {"owner_space": "LOCAL", "target_space": "LOCAL"}
+            plan.constrain(bone, "COPY_TRANSFORMS", twin, target, **spaces)
+            copies[bone] = twin
+
         for number, (bone, segment) in enumerate(zip(self.limb.bones, self.segments, strict=True)):
             name, rest = self._name(f"link{number + 1}"), self._along(self.joints[number], segment)
             if rot.angle_between(subject.rest(bone)[:3, 1], segment) < 2e-6:
@@ -214,10 +226,10 @@ class _LimbBuilder:
                 link = plan.add(name, offsets[number], rest, rot.norm(segment))
                 twin = plan.add_twin(self._name(f"bone{number + 1}"), link, bone)
             plan.constrain(link, "DAMPED_TRACK", offsets[number + 1])
-            plan.constrain(bone, "COPY_TRANSFORMS", twin, target)
+            follow(bone, twin)
             middle = self._along(self.joints[number] + segment / 2, segment)
             plan.show(bone, "ring", middle, (0.09 if self.limb.part == "leg" else 0.17) * self.girth, "fk")
         for bone in self.limb.tip[:1]:
             twin = plan.add_twin(self._name("tip"), goal, bone)
             plan.constrain(twin, "COPY_LOCATION", offsets[-1])
-            plan.constrain(bone, "COPY_TRANSFORMS", twin, target)
+            follow(bone, twin)

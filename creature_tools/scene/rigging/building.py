@@ -65,6 +65,8 @@ def _place_bones(bones: Any, plan: Blueprint) -> None:
         if planned.like:
             like = bones[planned.like]
             bone.head, bone.tail, bone.roll = like.head, like.tail, like.roll
+            for flag in ("use_inherit_rotation", "inherit_scale", "use_local_location") * planned.inherits_alike:
+                setattr(bone, flag, getattr(like, flag))
             if abs(planned.length / like.length - 1) > 1e-3:
                 bone.length = planned.length
         else:

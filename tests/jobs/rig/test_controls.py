@@ -138,3 +138,19 @@ def test_snapping_in_a_playing_clip_keeps_the_pose_and_auto_keying_keeps_the_sna
     bpy.context.scene.frame_set(7)
     assert sample.pose.bones[limbs["hind.L"]["target"]]["ik"] == 1
     assert np.abs(skeleton(sample) - was).max() < 1e-3
+
+
+def test_halfway_between_fk_and_ik_a_leg_keeps_its_lengths(sample):
+    bpy.ops.object.mode_set(mode="EDIT")
+    for bone in sample.data.edit_bones:
+        bone.use_connect = False
+    bpy.ops.object.mode_set(mode="OBJECT")
+    leg = rigging.run(sample).as_json()["legs"][2]
+    measures.rest(sample)
+    sample.pose.bones[leg["target"]].location = (0, -0.3, 0.3)
+    measures.switch(sample, [leg], 0.5)
+    was, now = measures.rest_joints(sample, leg), measures.heads([*leg["bones"], leg["tip"]])(sample)
+    assert 0.1 < np.linalg.norm(now[-1] - was[-1]) < 0.35
+    assert np.linalg.norm(np.diff(now, axis=0), axis=1) == pytest.approx(
+        np.linalg.norm(np.diff(was, axis=0), axis=1), abs=2e-4
+    )
