@@ -71,14 +71,14 @@ def accuracy(file: str) -> list[float]:
 
 
 def frame_time(rig: Rig, action: bpy.types.Action) -> float:
-    """In ms, with no mesh: the best of nine runs of 120 frames."""
+    """In ms of processor time, which a busy machine disturbs least, with no mesh: the best of nine runs."""
     compat.assign(rig, action)
     times = []
     for _ in range(9):
-        start = time.perf_counter()
+        start = time.process_time()
         for frame in range(120):
             bpy.context.scene.frame_set(1 + frame % 24)
-        times.append(time.perf_counter() - start)
+        times.append(time.process_time() - start)
     return 1000 * min(times) / 120
 
 
