@@ -12,7 +12,8 @@ from ..rotations import Floats
 from ..skeleton import Skeleton
 from .description import Controls, derived_name
 
-CONTROLS, OFFSETS, FK, CORRECTIVES, MECHANISM = GROUPS = ("Controls", "Offsets", "FK", "Correctives", "Mechanism")
+GROUPS = ("Controls", "Offsets", "FK", "Skeleton", "Correctives", "Mechanism")
+CONTROLS, OFFSETS, FK, SKELETON, CORRECTIVES, MECHANISM = GROUPS
 IK, ROLL = "ik", "roll"  # the properties of a target
 
 
@@ -73,6 +74,7 @@ class Bone:
     group: str
     free: str = ""  # what an animator may change: "l" location, "r" rotation, "y" its twist alone, "s" scale
     like: str = ""  # the artist's bone whose rest pose it has to the last digit
+    inherits_alike: bool = False  # and it takes from its parent what that bone does from its own
     follows: tuple[str, str] | None = None  # tells tools that move a pose what this control goes with
 
 
@@ -136,7 +138,7 @@ class Blueprint:
             for bone in self.bones.values()
         ]
 
-    def add(self, name: str, parent: str, matrix: Floats, length: float, group: str = MECHANISM, **more: Any) -> str:
+    def add(self, name: str, parent: str, matrix: Floats, length: Any, group: str = MECHANISM, **more: Any) -> str:
         """Returns the name that the bone got."""
         wanted = name = f"MCH-{name}" if group == MECHANISM else name
         taken, number = {*self.subject.names, *self.bones}, 1
@@ -146,8 +148,8 @@ class Blueprint:
         self.bones[name] = Bone(name, parent or self.added_root, matrix, float(length), group, **more)
         return name
 
-    def add_twin(self, name: str, parent: str, of: str, share: float = 1, group: str = MECHANISM) -> str:
-        return self.add(name, parent, self.subject.rest(of), share * self.subject.length(of), group, like=of)
+    def add_twin(self, name: str, parent: str, of: str, share: float = 1, group: str = MECHANISM, **more: Any) -> str:
+        return self.add(name, parent, self.subject.rest(of), share * self.subject.length(of), group, like=of, **more)
 
     def constrain(self, bone: str, type: str, target: str, switch: str = "", **options: Any) -> None:
         """In pose space unless told otherwise, where the object's scale cannot skew it."""

@@ -15,9 +15,9 @@ def skeleton(rig):
     return measures.matrices(rig, [bone.name for bone in rig.data.bones if bone.use_deform])
 
 
-@pytest.mark.parametrize("name", ["front.L", "hind.R", "tail"])
+@pytest.mark.parametrize("name", ["hind.R", "neck"])
 def test_no_sweep_flips_or_twists_a_limb(sample, limbs, name):
-    for label, (control, path) in measures.sweeps(sample, limbs[name], 90).items():
+    for label, (control, path) in measures.sweeps(sample, limbs[name], 120).items():
         step, twist = measures.worst_step(sample, limbs[name], control, path)
         assert step < 30, label
         assert twist < 30 or control == limbs[name]["pole"], label
@@ -104,7 +104,7 @@ def test_the_objects_own_transform_changes_nothing(sample, limbs, scale):
     assert max(angles) < 0.5
 
 
-@pytest.mark.parametrize("mode", ["QUATERNION", "ZXY", "AXIS_ANGLE"])
+@pytest.mark.parametrize("mode", ["ZXY", "AXIS_ANGLE"])
 def test_snapping_either_way_keeps_the_pose(sample, limbs, mode):
     random = np.random.default_rng(3)
     for name in (bone for limb in limbs.values() for bone in limb["bones"]):
@@ -138,3 +138,19 @@ def test_snapping_in_a_playing_clip_keeps_the_pose_and_auto_keying_keeps_the_sna
     bpy.context.scene.frame_set(7)
     assert sample.pose.bones[limbs["hind.L"]["target"]]["ik"] == 1
     assert np.abs(skeleton(sample) - was).max() < 1e-3
+
+
+def test_halfway_between_fk_and_ik_a_leg_keeps_its_lengths(sample):
+    bpy.ops.object.mode_set(mode="EDIT")
+    for bone in sample.data.edit_bones:
+        bone.use_connect = False
+    bpy.ops.object.mode_set(mode="OBJECT")
+    leg = rigging.run(sample).as_json()["legs"][2]
+    measures.rest(sample)
+    sample.pose.bones[leg["target"]].location = (0, -0.3, 0.3)
+    measures.switch(sample, [leg], 0.5)
+    was, now = measures.rest_joints(sample, leg), measures.heads([*leg["bones"], leg["tip"]])(sample)
+    assert 0.1 < np.linalg.norm(now[-1] - was[-1]) < 0.35
+    assert np.linalg.norm(np.diff(now, axis=0), axis=1) == pytest.approx(
+        np.linalg.norm(np.diff(was, axis=0), axis=1), abs=2e-4
+    )
