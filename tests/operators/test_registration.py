@@ -27,11 +27,11 @@ def test_turning_the_extension_off_leaves_no_class_property_handler_or_timer(tmp
     assert not bpy.app.timers.is_registered(timer)
 
 
-def test_enabling_loads_none_of_the_motion_core(tmp_path):
+def test_enabling_loads_nothing_that_needs_numpy(tmp_path):
     with enabled_extension(tmp_path):
-        loaded = [name for name in sys.modules if name.startswith("bl_ext.under_test.")]
+        loaded = {name: vars(module) for name, module in sys.modules.items() if name.startswith("bl_ext.under_test.")}
     assert any(name.endswith("panels.turns") for name in loaded)
-    assert not [name for name in loaded if ".motion" in name]
+    assert not [name for name, names in loaded.items() if "np" in names]
 
 
 def test_the_docs_name_every_operator_that_is_not_internal(tmp_path):

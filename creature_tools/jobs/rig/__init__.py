@@ -1,10 +1,8 @@
-"""Builds a control rig into a creature's own armature, and carries clips to it and back.
+"""Builds a control rig into a creature's own armature, and carries clips to it and back."""
 
-All but `Settings` loads on first use, so that enabling the extension does not wait for numpy.
-"""
+from typing import TYPE_CHECKING
 
-from typing import TYPE_CHECKING, Any
-
+from ..lazy import on_first_use
 from .settings import Settings
 
 if TYPE_CHECKING:
@@ -12,13 +10,4 @@ if TYPE_CHECKING:
     from .work import JOB, run, steps
 
 __all__ = ["JOB", "Report", "Settings", "run", "steps"]
-
-
-def __getattr__(name: str) -> Any:
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from .report import Report
-    from .work import JOB, run, steps
-
-    globals().update(JOB=JOB, Report=Report, run=run, steps=steps)
-    return globals()[name]
+__getattr__ = on_first_use(__name__, Report=".report", JOB=".work", run=".work", steps=".work")

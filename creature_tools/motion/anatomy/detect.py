@@ -110,7 +110,11 @@ def _midline(seen: Evidence, size: float) -> Bools:
     midline = on_line | (left & right & (np.abs(aside) < 3 * tolerance))
     # A thigh that starts near the middle belongs to its side, unless it carries several limbs.
     for bone in seen.tree.bones[1:]:
-        if left[bone] != right[bone] and abs(aside[bone]) > 0.2 * tolerance and len(seen.tree.children[bone]) == 1:
+        if (
+            not (left[bone] and right[bone])
+            and abs(aside[bone]) > 0.2 * tolerance
+            and len(seen.tree.children[bone]) == 1
+        ):
             midline[bone] &= bool(midline[seen.tree.children[bone][0]])
     midline[seen.tree.top] = True
     return midline

@@ -195,6 +195,8 @@ def _is_girdle(seen: Evidence, chain: list[int], segments: Floats) -> bool:
     lengths, directions = rot.norm(segments), rot.unit(segments)
     if lengths[0] < 0.02 * lengths.sum():
         return True
+    if len(chain) == 3 and directions[0, 0] > 0.35 and directions[1, 0] < -0.2 and directions[2, 0] > 0.2:
+        return False  # a bird's thigh is short, level and all but still, yet it starts the zigzag
     corners = int((rot.angle_between(directions[:-1], directions[1:]) > 0.05).sum())
     level = abs(directions[0, 2]) < 0.5
     if not seen.moves:

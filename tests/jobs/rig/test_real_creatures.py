@@ -14,7 +14,7 @@ CREATURES = {
     "fox.glb": ("Walk", ["two_bone"] * 2 + ["helper"] * 2),
     "horse.glb": ("Walk", ["helper"] * 4),
     "kaiju.glb": ("Walk RM", ["helper"] * 2),
-    "bird.glb": ("Walk", None),
+    "bird.glb": ("Walk", ["helper"] * 2),
     "spider.glb": ("Walk", ["equal_angle"] * 8),
     "wolf.fbx": ("Walking", ["two_bone"] * 4),
     "snake.glb": ("Side winding", []),
@@ -39,7 +39,7 @@ def test_a_real_creature_is_rigged_unmoved_and_its_controls_do_what_the_solver_d
     report = rigging.run(rig)
     limbs, kinds = measures.limbs_of(report), [leg["kind"] for leg in report.as_json()["legs"]]
     assert report.warnings == []
-    assert kinds == CREATURES[file][1] or (CREATURES[file][1] is None and len(kinds) == 2)
+    assert kinds == CREATURES[file][1]
     assert kinds or len(limbs[0]["bones"]) > 10
     for clip, was in zip(clips, before):
         assert np.abs(measures.played(rig, clip, measures.vertices, 2) - was).max() < allowed, clip.name

@@ -52,7 +52,6 @@ def test_the_independent_check_holds(baked, shared):
 def test_the_anatomy_has_the_legs_that_the_check_knows(baked, shared):
     walk = real_walks.entry(shared, baked.name)
     hips = {leg[0].replace("#", side) for leg in walk["legs"] for side in walk.get("sides", "#")}
-    hips = {hip.replace("Upper", "Lower") for hip in hips} if baked.name == "bird" else hips  # its thigh never moves
     assert {leg.bones[0] for leg in baked.anatomy.legs} == hips
     assert baked.facing == pytest.approx((1, 0, 0) if baked.name == "wolf" else (0, -1, 0), abs=1e-4)
 
@@ -104,7 +103,7 @@ def test_knees_keep_their_side_and_never_get_straighter_than_the_source_has_them
 
 
 def test_a_zigzag_leg_keeps_the_angle_between_its_first_and_third_bone(baked):
-    if baked.name not in ("fox", "horse", "kaiju"):
+    if baked.name not in ("fox", "horse", "kaiju", "bird"):
         pytest.skip("has no three-bone hind legs")
     legs = [leg for leg in baked.anatomy.legs if not leg.name.startswith("front")]
     assert [len(leg.bones) for leg in legs] == [3, 3]
