@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
+import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -11,8 +13,12 @@ from pathlib import Path
 from typing import Any
 
 from .format.fields import VERSION
+from .format.items import MESH_ENDINGS
 from .format.paths import file_name, folded, located, new_file, relative
 from .format.wardrobe import Wardrobe
+
+Words = tuple[str, ...]
+Groups = dict[tuple[str, Words], dict[Words, list[str]]]  # by slot and name, then by tags
 
 
 @dataclass(frozen=True)
@@ -52,16 +58,19 @@ def propose(wardrobe: Wardrobe, files: Sequence[Path], slot: str = "") -> tuple[
         for each in item.variants
         for mesh in each.meshes
     }
-    groups: dict[tuple[str, tuple[str, ...]], dict[tuple[str, ...], list[str]]] = defaultdict(dict)
-    notes = []
-    for written in sorted({relative(path, wardrobe.meshes) for path in files}):
+    notes, found = [], []
+    parts = {os.path.splitext(file)[0]: file for file in used}
+    for written in sorted({relative(path, wardrobe.meshes) for path in files}, key=_by_name_and_format):
         guess, tags, words = hinted(wardrobe, written)
         if folded(written) in used:
             notes.append(f"'{written}' is already in the item '{used[folded(written)]}'.")
+        elif (first := parts.setdefault(os.path.splitext(folded(written))[0], written)) != written:
+            notes.append(f"'{written}' is left out, as '{first}' in another format.")
         elif slot or guess:
-            groups[slot or guess, tuple(words)].setdefault(tuple(tags), []).append(written)
+            found.append((slot or guess, tuple(words), tuple(tags), written))
         else:
             notes.append(f"No hint gives '{written}' a slot. Name one with --slot, or add a hint.")
+    groups = _grouped(found)
     _join_longer_names(groups)
     taken, proposals = set(wardrobe.files), []
     for (slot, words), variants in groups.items():
@@ -87,7 +96,25 @@ def item_path(wardrobe: Wardrobe, slot: str, name: str) -> Path:
     return new_file(beside or located(wardrobe.folder, "items") / file_name(slot), name, wardrobe.folder)
 
 
-def _join_longer_names(groups: dict[tuple[str, tuple[str, ...]], dict[tuple[str, ...], list[str]]]) -> None:
+def _by_name_and_format(written: str) -> tuple[str, int]:
+    """A .blend comes before what was exported from it."""
+    name, ending = os.path.splitext(written)
+    return name, (*MESH_ENDINGS, ending.lower()).index(ending.lower())
+
+
+def _grouped(found: Sequence[tuple[str, Words, Words, str]]) -> Groups:
+    """One file for each variant: `knight/Helm` and `mage/Helm` are two items, named after their folders."""
+    counts = Counter(each[:3] for each in found)
+    clashing = {each[:2] for each, count in counts.items() if count > 1}
+    groups: Groups = defaultdict(dict)
+    for slot, words, tags, written in found:
+        stem = (*map(folded, words_of(Path(written).parent.name)), *words) if (slot, words) in clashing else words
+        names = itertools.chain([stem], ((*stem, str(number)) for number in itertools.count(2)))
+        groups[slot, next(each for each in names if tags not in groups[slot, each])][tags] = [written]
+    return groups
+
+
+def _join_longer_names(groups: Groups) -> None:
     """`Male_Ranger_Feet_Boots` goes with `Female_Ranger_Feet`, if nothing else could."""
     for slot, words in list(groups):
         own = groups.get((slot, words), {})

@@ -211,3 +211,24 @@ def test_the_schemas_know_the_keys_that_are_read():
     described = [wardrobe, *wardrobe["$defs"].values(), item, item["$defs"]["variant"], schema("generator")]
     read = [WARDROBE_KEYS, SLOT_KEYS, RULE_KEYS, (*ITEM_KEYS, "generated"), VARIANT_KEYS, GENERATOR_KEYS]
     assert [set(each["properties"]) for each in described] == [set(each) for each in read]
+
+
+def proposed(creature, folder, files, tags):
+    """Each new item's variants and their files."""
+    make(folder, {"hat": MESH}, {}, hints={"slots": {"*": "hat"}, "tags": tags})
+    for file in files:
+        (folder / file).parent.mkdir(exist_ok=True)
+        (folder / file).write_bytes(b"mesh")
+    items = creature("items", folder, "--wardrobe", folder)["items"]
+    return {each["name"]: {one["name"]: one["meshes"] for one in each["variants"]} for each in items}
+
+
+def test_items_never_puts_two_files_of_one_name_on_top_of_each_other(creature, tmp_path):
+    files = ["knight/Helm.glb", "mage/Helm.glb", "Cap.fbx", "Cap.glb", "a/Hood_F.glb", "b/Hood_M.glb"]
+    assert proposed(creature, tmp_path / "w", files, {"F": "f", "M": "m"}) == {
+        "knight_helm": {"default": ["knight/Helm.glb"]},
+        "mage_helm": {"default": ["mage/Helm.glb"]},
+        "cap": {"default": ["Cap.glb"]},
+        "hood": {"f": ["a/Hood_F.glb"], "m": ["b/Hood_M.glb"]},
+    }
+    assert creature("items", tmp_path / "w" / "Cap.fbx")["items"] == []
