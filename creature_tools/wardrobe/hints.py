@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import os
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -34,6 +35,7 @@ class Proposal:
 
 def words_of(name: str) -> list[str]:
     """`Hair_BuzzedFemale2` has the words Hair, Buzzed, Female and 2."""
+    name = unicodedata.normalize("NFC", name)  # macOS writes accents as marks of their own, which are no letters
     spaced = "".join(f" {b}" if a.islower() and b.isupper() else b for a, b in zip(f" {name}", name))
     return re.findall(r"[^\W\d_]+|\d+", spaced)
 

@@ -232,3 +232,9 @@ def test_items_never_puts_two_files_of_one_name_on_top_of_each_other(creature, t
         "hood": {"f": ["a/Hood_F.glb"], "m": ["b/Hood_M.glb"]},
     }
     assert creature("items", tmp_path / "w" / "Cap.fbx")["items"] == []
+
+
+def test_items_reads_an_accent_that_is_written_as_a_mark_of_its_own(creature, tmp_path):
+    files = ["Be\u0301ret_Ma\u0302le.glb", "Béret_Femelle.glb"]
+    items = proposed(creature, tmp_path, files, {"Mâle": "m", "Femelle": "f"})
+    assert {name: list(variants) for name, variants in items.items()} == {"béret": ["f", "m"]}
