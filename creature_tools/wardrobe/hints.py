@@ -7,7 +7,7 @@ import os
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -43,13 +43,25 @@ def words_of(name: str) -> list[str]:
 def hinted(wardrobe: Wardrobe, written: str) -> tuple[str, list[str], list[str]]:
     """The slot (or nothing), the tags and the other words of a mesh path."""
     slots = {folded(name): name for name, slot in wardrobe.slots.items() if slot.kind == "mesh"}
-    tag_of = {folded(word): tag for word, tag in wardrobe.tag_hints.items()}
     words = [folded(word) for word in words_of(Path(written).stem)]
     patterns = ((folded(pattern).replace("\\", "/"), slot) for pattern, slot in wardrobe.slot_hints.items())
     fitting = [folded(slot) for pattern, slot in patterns if fnmatchcase(folded(written), pattern)]
     slot = next((slots[each] for each in [*fitting, *words] if each in slots), "")
-    tags = list(dict.fromkeys(tag_of[word] for word in words if word in tag_of))
-    return slot, tags, [word for word in words if word not in tag_of]
+    return slot, *_tags_and_rest(words, wardrobe.tag_hints)
+
+
+def _tags_and_rest(words: list[str], hints: Mapping[str, str]) -> tuple[list[str], list[str]]:
+    """A hint such as `HighPoly` or `V2` spans several words. The longest wins."""
+    tag_of = {folded("".join(words_of(hint))): tag for hint, tag in hints.items()}
+    tags, rest = [], []
+    while words:
+        length = next((count for count in range(len(words), 0, -1) if "".join(words[:count]) in tag_of), 0)
+        if length:
+            tags.append(tag_of["".join(words[:length])])
+        else:
+            rest.append(words[0])
+        words = words[length or 1 :]
+    return list(dict.fromkeys(tags)), rest
 
 
 def propose(wardrobe: Wardrobe, files: Sequence[Path], slot: str = "") -> tuple[list[Proposal], list[str]]:

@@ -238,3 +238,9 @@ def test_items_reads_an_accent_that_is_written_as_a_mark_of_its_own(creature, tm
     files = ["Be\u0301ret_Ma\u0302le.glb", "Béret_Femelle.glb"]
     items = proposed(creature, tmp_path, files, {"Mâle": "m", "Femelle": "f"})
     assert {name: list(variants) for name, variants in items.items()} == {"béret": ["f", "m"]}
+
+
+def test_a_tag_hint_may_have_capitals_and_digits_inside(creature, tmp_path):
+    files = ["Hat_HighPoly.glb", "Hat_V2.glb", "Hat_V21.glb"]
+    items = proposed(creature, tmp_path, files, {"HighPoly": "fine", "V2": "second"})
+    assert {name: list(each) for name, each in items.items()} == {"hat": ["fine", "second"], "hat_v_21": ["default"]}
