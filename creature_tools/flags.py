@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import math
+import os
 import re
 from collections.abc import Sequence
 from functools import partial
@@ -25,6 +26,7 @@ class Parser(argparse.ArgumentParser):
         super().__init__(f"creature {command}", description=description, allow_abbrev=False)
         # Otherwise "-90,90" and "-1e3" are taken for flags.
         self._negative_number_matcher = re.compile(r"-\.?\d")
+        self._pair_flags: set[str] = set()
 
     def error(self, message: str) -> NoReturn:
         raise WrongCall(f"{message.rstrip('.')}. See '{self.prog} --help'.")
@@ -36,11 +38,23 @@ class Parser(argparse.ArgumentParser):
             if flag.startswith("--") and flag not in self._option_string_actions:
                 hint = suggestion(flag, self._option_string_actions)
                 raise WrongCall(f"There is no flag '{flag}'.{hint} See '{self.prog} --help'.")
-        return self.parse_args(arguments)
+        return self.parse_args(self._with_flags_repeated(arguments))
+
+    def _with_flags_repeated(self, arguments: Sequence[str]) -> list[str]:
+        """`--set a=1 b=2` means `--set a=1 --set b=2`. With argparse's own lists, no file could follow."""
+        spelt: list[str] = []
+        for argument in arguments:
+            is_pair = "=" in argument and not argument.startswith("-") and not os.path.exists(argument)
+            if is_pair and len(spelt) > 1 and spelt[-2] in self._pair_flags:
+                spelt.append(spelt[-2])
+            spelt.append(argument)
+        return spelt
 
     def add_setting(self, setting: Setting, required: bool = False) -> None:
         """A flag that is not given stays out of the result, so that a preset's value stands."""
         options = _options(setting) | ({"metavar": setting.metavar} if setting.metavar else {})
+        if setting.kind == "texts" and "=" in (setting.metavar or ""):
+            self._pair_flags.add(setting.flag)
         self.add_argument(
             setting.flag,
             dest=setting.name,

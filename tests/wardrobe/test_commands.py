@@ -244,3 +244,11 @@ def test_a_tag_hint_may_have_capitals_and_digits_inside(creature, tmp_path):
     files = ["Hat_HighPoly.glb", "Hat_V2.glb", "Hat_V21.glb"]
     items = proposed(creature, tmp_path, files, {"HighPoly": "fine", "V2": "second"})
     assert {name: list(each) for name, each in items.items()} == {"hat": ["fine", "second"], "hat_v_21": ["default"]}
+
+
+def test_one_set_takes_several_changes_before_or_after_the_file(creature, tmp_path):
+    make(tmp_path, {name: {"type": "boolean"} for name in "abc"}, {})
+    dna = write(tmp_path / "characters/x=y.json", slot="person", values={})
+    changes = ("--set", "a=true", "b=true", "c=true")
+    for arguments in ((dna, *changes), (*changes, dna)):
+        assert creature("solve", *arguments)["values"] == dict.fromkeys("abc", True)
