@@ -17,7 +17,7 @@ from ..errors import CreatureError
 from .combinations import Combinations, Looks, Options
 from .format.fields import VERSION, Field, read_document, write_document
 from .format.items import Item
-from .format.paths import file_name, json_files, new_file
+from .format.paths import file_name, folded, json_files, located, new_file
 from .format.slots import ITEM_KINDS, Value
 from .format.wardrobe import Wardrobe
 from .solver import solve
@@ -86,7 +86,10 @@ def plan_crowd(wardrobe: Wardrobe, path: Path, count: int, seed: int, folder: Pa
     }
     new = {}
     if folder and count > len(numbers):
-        free = (number for number in itertools.count(1) if number not in numbers)
+        # Names are unique in a wardrobe, across its folders.
+        is_read = any(folder.is_relative_to(located(wardrobe.folder, each)) for each in ("items", "characters"))
+        taken = wardrobe.files if is_read else {}
+        free = (each for each in itertools.count(1) if each not in numbers and folded(f"{stem}_{each:04}") not in taken)
         weighted = any(weight != 1 for values in options.values() for _, weight in values)
         fresh = _unseen(wardrobe, looks.draws(seed, weighted), existing)
         for (values, look), number in zip(itertools.islice(fresh, count - len(numbers)), free):

@@ -252,3 +252,12 @@ def test_one_set_takes_several_changes_before_or_after_the_file(creature, tmp_pa
     changes = ("--set", "a=true", "b=true", "c=true")
     for arguments in ((dna, *changes), (*changes, dna)):
         assert creature("solve", *arguments)["values"] == dict.fromkeys("abc", True)
+
+
+def test_crowds_in_two_folders_of_one_wardrobe_share_no_name(creature, tmp_path):
+    make(tmp_path, {"size": {"type": "number"}}, {})
+    generator = write(tmp_path / "generators/crowd.json", choices={"size": [0, 0.5, 1]})
+    for town, written in (("north", 2), ("south", 2), ("south", 0)):
+        report = creature("generate", generator, "--count", 2, "--out", tmp_path / "characters" / town)
+        assert report["written"] == written
+    assert creature("lint", tmp_path)["items"] == 4
