@@ -22,7 +22,7 @@ from .format.lods import levels_of
 from .format.paths import folded
 from .format.rules import RULE_KEYS, Rule
 from .format.slots import ITEM_KINDS, SLOT_KEYS, Value
-from .format.wardrobe import WARDROBE_KEYS, Wardrobe
+from .format.wardrobe import ONLY_BONE, WARDROBE_KEYS, Wardrobe
 from .generator import GENERATOR_KEYS, read_options
 from .solver import solve
 
@@ -187,8 +187,9 @@ class _Lint:
             whole = whole and bool(meant)
             materials += [material for each in meant for material in objects[each]]
             own_bones.update(contents.bones if contents else ())
-        if self.bones is not None and variant.bone and folded(variant.bone) not in map(folded, self.bones | own_bones):
-            hint = suggestion(variant.bone, self.bones)
+        bones = self.bones or {ONLY_BONE}
+        if self.bones is not None and variant.bone and folded(variant.bone) not in map(folded, bones | own_bones):
+            hint = suggestion(variant.bone, bones)
             self._note("error", item.path, f"{key}.bone", f"the skeleton has no bone '{variant.bone}'.{hint}")
         if self.bones and own_bones and self.bones.isdisjoint(own_bones):
             self._note("error", item.path, key, "none of its bones is in the skeleton. Bind it to the skeleton.")

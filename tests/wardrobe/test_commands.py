@@ -261,3 +261,13 @@ def test_crowds_in_two_folders_of_one_wardrobe_share_no_name(creature, tmp_path)
         report = creature("generate", generator, "--count", 2, "--out", tmp_path / "characters" / town)
         assert report["written"] == written
     assert creature("lint", tmp_path)["items"] == 4
+
+
+def test_lint_knows_the_one_bone_of_a_prop_with_no_armature(creature, tmp_path):
+    lamp = {"slot": "lamp", "variants": [variant("box", bone="root")]}
+    items = {"cart": {"slot": "base", "variants": [variant("box")]}, "lamp": lamp}
+    make(tmp_path, {"base": {**MESH, "required": True}, "lamp": MESH}, items)
+    (tmp_path / "box.glb").write_text(json.dumps({"nodes": [{"mesh": 0}], "meshes": [{"primitives": []}]}))
+    assert creature("lint", tmp_path)["findings"] == []
+    edit(tmp_path / "items/lamp.json", first(bone="roott"))
+    assert "Did you mean 'root'" in creature("lint", tmp_path, status=1)["findings"][0]["message"]

@@ -10,6 +10,7 @@ from ...errors import CreatureError
 from ...wardrobe.format.items import Item, MeshName, Variant
 from ...wardrobe.format.paths import folded, stamp
 from ...wardrobe.format.slots import Slot
+from ...wardrobe.format.wardrobe import ONLY_BONE
 from ...wardrobe.solver import Paints, Solution, paints_of
 from . import covering, parts
 from .loading import sources
@@ -102,7 +103,7 @@ def skeleton_of(solution: Solution) -> Source:
 
 def _single_bone(source: Source) -> Source:
     """For a prop with no armature of its own."""
-    return Source(source.path, source.stamps, "one bone", bones={"root": Bone("", np.eye(4), 0.2)})
+    return Source(source.path, source.stamps, "one bone", bones={ONLY_BONE: Bone("", np.eye(4), 0.2)})
 
 
 def _hide(outfit: Outfit) -> None:

@@ -15,6 +15,7 @@ from .rules import Rule, read_rule, solving_order
 from .slots import read_slots
 
 WARDROBE_KEYS = ("version", "name", "meshes", "skeleton", "slots", "rules", "hints", "lods")
+ONLY_BONE = "root"  # of a prop whose file has no armature
 _MOST_SUGGESTIONS = 50  # each searches every name
 
 
