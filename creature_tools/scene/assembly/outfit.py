@@ -103,7 +103,8 @@ def skeleton_of(solution: Solution) -> Source:
 
 def _single_bone(source: Source) -> Source:
     """For a prop with no armature of its own."""
-    return Source(source.path, source.stamps, "one bone", bones={ONLY_BONE: Bone("", np.eye(4), 0.2)})
+    upright = np.linalg.inv(parts.UP_ALONG_THE_BONE)  # or what sits on it would lie on its side
+    return Source(source.path, source.stamps, "one bone", bones={ONLY_BONE: Bone("", upright, 0.2)})
 
 
 def _hide(outfit: Outfit) -> None:

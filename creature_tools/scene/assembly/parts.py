@@ -21,7 +21,7 @@ from .geometry import Geometry, Weights, barycentric
 from .loading import shelf
 from .loading.sources import Bone, Source, SourceMesh
 
-_UP_ALONG_THE_BONE = transform(about(X, np.array(-np.pi / 2)), np.zeros(3))
+UP_ALONG_THE_BONE = transform(about(X, np.array(-np.pi / 2)), np.zeros(3))
 _MOST_INFLUENCES = 4
 
 
@@ -92,7 +92,7 @@ def _rigid(key: str, source: Source, mesh: SourceMesh, skeleton: Source, variant
     if variant.bone:
         placed = Matrix.LocRotScale(variant.offset, Euler(np.radians(variant.rotation).tolist()), None)
         # One that hangs from a bone in its file sits the same way on this one.
-        own = np.linalg.inv(source.bones[mesh.bone].matrix) if mesh.bone in source.bones else _UP_ALONG_THE_BONE
+        own = np.linalg.inv(source.bones[mesh.bone].matrix) if mesh.bone in source.bones else UP_ALONG_THE_BONE
         matrix = (extra.get(bone) or bones[bone]).matrix @ np.array(placed) @ own @ mesh.matrix
     else:
         matrix = fitting.rigid(moves[bone], source.bones[bone].head) @ mesh.matrix if bone in moves else mesh.matrix

@@ -66,3 +66,22 @@ def test_a_prop_with_no_armature_keeps_its_mirror_and_its_numbered_name_and_runs
         bpy.context.preferences.filepaths.use_scripts_auto_execute = False
     assert points(part).min(axis=0) == pytest.approx((-2.5, -0.5, -0.5))
     assert (cube.name, bpy.context.object) == ("Cube.001", cube)
+
+
+def cart_with_a_mast(folder):
+    """Neither file has an armature."""
+    bpy.ops.mesh.primitive_cylinder_add(radius=0.1, depth=2, location=(0, 0, 1))
+    bpy.data.libraries.write(str(folder / "pole.blend"), {bpy.context.object})
+    pole = {"name": "a", "meshes": ["pole.blend"]}
+    items = {
+        "cart": {"slot": "base", "variants": [pole]},
+        "mast": {"slot": "mast", "variants": [{**pole, "bone": "root", "offset": [1, 0, 0]}]},
+    }
+    make(folder, {"base": {"type": "mesh", "required": True}, "mast": {"type": "mesh"}}, items)
+    write(folder / "characters/one.json", slot="person", values={"base": "cart", "mast": "mast"})
+    return add(folder, "one")
+
+
+def test_what_sits_on_a_prop_with_no_armature_stands_upright(tmp_path):
+    rig = cart_with_a_mast(tmp_path)
+    assert points(worn(rig, "mast")[0]).max(axis=0) - rig.location == pytest.approx((1.1, 0.1, 2), abs=1e-5)
