@@ -104,7 +104,7 @@ def skeleton_of(solution: Solution) -> Source:
 def _single_bone(source: Source) -> Source:
     """For a prop with no armature of its own."""
     upright = np.linalg.inv(parts.UP_ALONG_THE_BONE)  # or what sits on it would lie on its side
-    return Source(source.path, source.stamps, "one bone", bones={ONLY_BONE: Bone("", upright, 0.2)})
+    return Source(source.path, source.stamps, parts.NO_ARMATURE, bones={ONLY_BONE: Bone("", upright, 0.2)})
 
 
 def _hide(outfit: Outfit) -> None:

@@ -15,6 +15,7 @@ from ...motion.rotations import Floats, X, about, move, transform
 from ...storage import suggestion
 from ...wardrobe.format.items import Variant
 from ...wardrobe.format.paths import folded
+from ...wardrobe.format.wardrobe import ONLY_BONE
 from ..preview import meshes
 from . import fitting
 from .geometry import Geometry, Weights, barycentric
@@ -22,6 +23,7 @@ from .loading import shelf
 from .loading.sources import Bone, Source, SourceMesh
 
 UP_ALONG_THE_BONE = transform(about(X, np.array(-np.pi / 2)), np.zeros(3))
+NO_ARMATURE = "one bone"  # the key of the skeleton that such a prop is given
 _MOST_INFLUENCES = 4
 
 
@@ -134,6 +136,8 @@ def _skinned(key: str, source: Source, mesh: SourceMesh, skeleton: Source, donor
             made.update()
         if donors:
             _write_weights(made, bones, table)
+        elif not bones and skeleton.key == NO_ARMATURE:
+            _write_weights(made, [ONLY_BONE], np.ones((count, 1)))
         shelf.keep(bpy.data.meshes, made, key, mesh.name, source.path.stem, source.stamps | skeleton.stamps)
     triangles = triangles[:, ::-1] if np.linalg.det(mesh.matrix) < 0 else triangles
     strongest = table.argmax(axis=1) if bones else np.zeros(count, int)

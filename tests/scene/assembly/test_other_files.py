@@ -85,3 +85,12 @@ def cart_with_a_mast(folder):
 def test_what_sits_on_a_prop_with_no_armature_stands_upright(tmp_path):
     rig = cart_with_a_mast(tmp_path)
     assert points(worn(rig, "mast")[0]).max(axis=0) - rig.location == pytest.approx((1.1, 0.1, 2), abs=1e-5)
+
+
+def test_a_prop_with_no_armature_follows_its_root_bone_in_one_piece(tmp_path):
+    rig = cart_with_a_mast(tmp_path)
+    before = [points(each) for each in rig.children]
+    rig.pose.bones["root"].location.x = 3
+    bpy.context.view_layer.update()
+    for part, rest in zip(rig.children, before):
+        assert points(part) - (3, 0, 0) == pytest.approx(rest, abs=1e-5)
