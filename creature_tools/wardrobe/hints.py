@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
+import itertools
+import os
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
 from .format.fields import VERSION
+from .format.items import MESH_ENDINGS
 from .format.paths import file_name, folded, located, new_file, relative
 from .format.wardrobe import Wardrobe
+
+Words = tuple[str, ...]
+Groups = dict[tuple[str, Words], dict[Words, list[str]]]  # by slot and name, then by tags
 
 
 @dataclass(frozen=True)
@@ -28,6 +35,7 @@ class Proposal:
 
 def words_of(name: str) -> list[str]:
     """`Hair_BuzzedFemale2` has the words Hair, Buzzed, Female and 2."""
+    name = unicodedata.normalize("NFC", name)  # macOS writes accents as marks of their own, which are no letters
     spaced = "".join(f" {b}" if a.islower() and b.isupper() else b for a, b in zip(f" {name}", name))
     return re.findall(r"[^\W\d_]+|\d+", spaced)
 
@@ -35,13 +43,25 @@ def words_of(name: str) -> list[str]:
 def hinted(wardrobe: Wardrobe, written: str) -> tuple[str, list[str], list[str]]:
     """The slot (or nothing), the tags and the other words of a mesh path."""
     slots = {folded(name): name for name, slot in wardrobe.slots.items() if slot.kind == "mesh"}
-    tag_of = {folded(word): tag for word, tag in wardrobe.tag_hints.items()}
     words = [folded(word) for word in words_of(Path(written).stem)]
     patterns = ((folded(pattern).replace("\\", "/"), slot) for pattern, slot in wardrobe.slot_hints.items())
     fitting = [folded(slot) for pattern, slot in patterns if fnmatchcase(folded(written), pattern)]
     slot = next((slots[each] for each in [*fitting, *words] if each in slots), "")
-    tags = list(dict.fromkeys(tag_of[word] for word in words if word in tag_of))
-    return slot, tags, [word for word in words if word not in tag_of]
+    return slot, *_tags_and_rest(words, wardrobe.tag_hints)
+
+
+def _tags_and_rest(words: list[str], hints: Mapping[str, str]) -> tuple[list[str], list[str]]:
+    """A hint such as `HighPoly` or `V2` spans several words. The longest wins."""
+    tag_of = {folded("".join(words_of(hint))): tag for hint, tag in hints.items()}
+    tags, rest = [], []
+    while words:
+        length = next((count for count in range(len(words), 0, -1) if "".join(words[:count]) in tag_of), 0)
+        if length:
+            tags.append(tag_of["".join(words[:length])])
+        else:
+            rest.append(words[0])
+        words = words[length or 1 :]
+    return list(dict.fromkeys(tags)), rest
 
 
 def propose(wardrobe: Wardrobe, files: Sequence[Path], slot: str = "") -> tuple[list[Proposal], list[str]]:
@@ -52,16 +72,19 @@ def propose(wardrobe: Wardrobe, files: Sequence[Path], slot: str = "") -> tuple[
         for each in item.variants
         for mesh in each.meshes
     }
-    groups: dict[tuple[str, tuple[str, ...]], dict[tuple[str, ...], list[str]]] = defaultdict(dict)
-    notes = []
-    for written in sorted({relative(path, wardrobe.meshes) for path in files}):
+    notes, found = [], []
+    parts = {os.path.splitext(file)[0]: file for file in used}
+    for written in sorted({relative(path, wardrobe.meshes) for path in files}, key=_by_name_and_format):
         guess, tags, words = hinted(wardrobe, written)
         if folded(written) in used:
             notes.append(f"'{written}' is already in the item '{used[folded(written)]}'.")
+        elif (first := parts.setdefault(os.path.splitext(folded(written))[0], written)) != written:
+            notes.append(f"'{written}' is left out, as '{first}' in another format.")
         elif slot or guess:
-            groups[slot or guess, tuple(words)].setdefault(tuple(tags), []).append(written)
+            found.append((slot or guess, tuple(words), tuple(tags), written))
         else:
             notes.append(f"No hint gives '{written}' a slot. Name one with --slot, or add a hint.")
+    groups = _grouped(found)
     _join_longer_names(groups)
     taken, proposals = set(wardrobe.files), []
     for (slot, words), variants in groups.items():
@@ -87,7 +110,25 @@ def item_path(wardrobe: Wardrobe, slot: str, name: str) -> Path:
     return new_file(beside or located(wardrobe.folder, "items") / file_name(slot), name, wardrobe.folder)
 
 
-def _join_longer_names(groups: dict[tuple[str, tuple[str, ...]], dict[tuple[str, ...], list[str]]]) -> None:
+def _by_name_and_format(written: str) -> tuple[str, int]:
+    """A .blend comes before what was exported from it."""
+    name, ending = os.path.splitext(written)
+    return name, (*MESH_ENDINGS, ending.lower()).index(ending.lower())
+
+
+def _grouped(found: Sequence[tuple[str, Words, Words, str]]) -> Groups:
+    """One file for each variant: `knight/Helm` and `mage/Helm` are two items, named after their folders."""
+    counts = Counter(each[:3] for each in found)
+    clashing = {each[:2] for each, count in counts.items() if count > 1}
+    groups: Groups = defaultdict(dict)
+    for slot, words, tags, written in found:
+        stem = (*map(folded, words_of(Path(written).parent.name)), *words) if (slot, words) in clashing else words
+        names = itertools.chain([stem], ((*stem, str(number)) for number in itertools.count(2)))
+        groups[slot, next(each for each in names if tags not in groups[slot, each])][tags] = [written]
+    return groups
+
+
+def _join_longer_names(groups: Groups) -> None:
     """`Male_Ranger_Feet_Boots` goes with `Female_Ranger_Feet`, if nothing else could."""
     for slot, words in list(groups):
         own = groups.get((slot, words), {})

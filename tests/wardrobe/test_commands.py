@@ -211,3 +211,63 @@ def test_the_schemas_know_the_keys_that_are_read():
     described = [wardrobe, *wardrobe["$defs"].values(), item, item["$defs"]["variant"], schema("generator")]
     read = [WARDROBE_KEYS, SLOT_KEYS, RULE_KEYS, (*ITEM_KEYS, "generated"), VARIANT_KEYS, GENERATOR_KEYS]
     assert [set(each["properties"]) for each in described] == [set(each) for each in read]
+
+
+def proposed(creature, folder, files, tags):
+    """Each new item's variants and their files."""
+    make(folder, {"hat": MESH}, {}, hints={"slots": {"*": "hat"}, "tags": tags})
+    for file in files:
+        (folder / file).parent.mkdir(exist_ok=True)
+        (folder / file).write_bytes(b"mesh")
+    items = creature("items", folder, "--wardrobe", folder)["items"]
+    return {each["name"]: {one["name"]: one["meshes"] for one in each["variants"]} for each in items}
+
+
+def test_items_never_puts_two_files_of_one_name_on_top_of_each_other(creature, tmp_path):
+    files = ["knight/Helm.glb", "mage/Helm.glb", "Cap.fbx", "Cap.glb", "a/Hood_F.glb", "b/Hood_M.glb"]
+    assert proposed(creature, tmp_path / "w", files, {"F": "f", "M": "m"}) == {
+        "knight_helm": {"default": ["knight/Helm.glb"]},
+        "mage_helm": {"default": ["mage/Helm.glb"]},
+        "cap": {"default": ["Cap.glb"]},
+        "hood": {"f": ["a/Hood_F.glb"], "m": ["b/Hood_M.glb"]},
+    }
+    assert creature("items", tmp_path / "w" / "Cap.fbx")["items"] == []
+
+
+def test_items_reads_an_accent_that_is_written_as_a_mark_of_its_own(creature, tmp_path):
+    files = ["Be\u0301ret_Ma\u0302le.glb", "Béret_Femelle.glb"]
+    items = proposed(creature, tmp_path, files, {"Mâle": "m", "Femelle": "f"})
+    assert {name: list(variants) for name, variants in items.items()} == {"béret": ["f", "m"]}
+
+
+def test_a_tag_hint_may_have_capitals_and_digits_inside(creature, tmp_path):
+    files = ["Hat_HighPoly.glb", "Hat_V2.glb", "Hat_V21.glb"]
+    items = proposed(creature, tmp_path, files, {"HighPoly": "fine", "V2": "second"})
+    assert {name: list(each) for name, each in items.items()} == {"hat": ["fine", "second"], "hat_v_21": ["default"]}
+
+
+def test_one_set_takes_several_changes_before_or_after_the_file(creature, tmp_path):
+    make(tmp_path, {name: {"type": "boolean"} for name in "abc"}, {})
+    dna = write(tmp_path / "characters/x=y.json", slot="person", values={})
+    changes = ("--set", "a=true", "b=true", "c=true")
+    for arguments in ((dna, *changes), (*changes, dna)):
+        assert creature("solve", *arguments)["values"] == dict.fromkeys("abc", True)
+
+
+def test_crowds_in_two_folders_of_one_wardrobe_share_no_name(creature, tmp_path):
+    make(tmp_path, {"size": {"type": "number"}}, {})
+    generator = write(tmp_path / "generators/crowd.json", choices={"size": [0, 0.5, 1]})
+    for town, written in (("north", 2), ("south", 2), ("south", 0)):
+        report = creature("generate", generator, "--count", 2, "--out", tmp_path / "characters" / town)
+        assert report["written"] == written
+    assert creature("lint", tmp_path)["items"] == 4
+
+
+def test_lint_knows_the_one_bone_of_a_prop_with_no_armature(creature, tmp_path):
+    lamp = {"slot": "lamp", "variants": [variant("box", bone="root")]}
+    items = {"cart": {"slot": "base", "variants": [variant("box")]}, "lamp": lamp}
+    make(tmp_path, {"base": {**MESH, "required": True}, "lamp": MESH}, items)
+    (tmp_path / "box.glb").write_text(json.dumps({"nodes": [{"mesh": 0}], "meshes": [{"primitives": []}]}))
+    assert creature("lint", tmp_path)["findings"] == []
+    edit(tmp_path / "items/lamp.json", first(bone="roott"))
+    assert "Did you mean 'root'" in creature("lint", tmp_path, status=1)["findings"][0]["message"]

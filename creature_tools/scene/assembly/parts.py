@@ -15,13 +15,15 @@ from ...motion.rotations import Floats, X, about, move, transform
 from ...storage import suggestion
 from ...wardrobe.format.items import Variant
 from ...wardrobe.format.paths import folded
+from ...wardrobe.format.wardrobe import ONLY_BONE
 from ..preview import meshes
 from . import fitting
 from .geometry import Geometry, Weights, barycentric
 from .loading import shelf
 from .loading.sources import Bone, Source, SourceMesh
 
-_UP_ALONG_THE_BONE = transform(about(X, np.array(-np.pi / 2)), np.zeros(3))
+UP_ALONG_THE_BONE = transform(about(X, np.array(-np.pi / 2)), np.zeros(3))
+NO_ARMATURE = "one bone"  # the key of the skeleton that such a prop is given
 _MOST_INFLUENCES = 4
 
 
@@ -92,7 +94,7 @@ def _rigid(key: str, source: Source, mesh: SourceMesh, skeleton: Source, variant
     if variant.bone:
         placed = Matrix.LocRotScale(variant.offset, Euler(np.radians(variant.rotation).tolist()), None)
         # One that hangs from a bone in its file sits the same way on this one.
-        own = np.linalg.inv(source.bones[mesh.bone].matrix) if mesh.bone in source.bones else _UP_ALONG_THE_BONE
+        own = np.linalg.inv(source.bones[mesh.bone].matrix) if mesh.bone in source.bones else UP_ALONG_THE_BONE
         matrix = (extra.get(bone) or bones[bone]).matrix @ np.array(placed) @ own @ mesh.matrix
     else:
         matrix = fitting.rigid(moves[bone], source.bones[bone].head) @ mesh.matrix if bone in moves else mesh.matrix
@@ -134,6 +136,8 @@ def _skinned(key: str, source: Source, mesh: SourceMesh, skeleton: Source, donor
             made.update()
         if donors:
             _write_weights(made, bones, table)
+        elif not bones and skeleton.key == NO_ARMATURE:
+            _write_weights(made, [ONLY_BONE], np.ones((count, 1)))
         shelf.keep(bpy.data.meshes, made, key, mesh.name, source.path.stem, source.stamps | skeleton.stamps)
     triangles = triangles[:, ::-1] if np.linalg.det(mesh.matrix) < 0 else triangles
     strongest = table.argmax(axis=1) if bones else np.zeros(count, int)
