@@ -93,6 +93,11 @@ def strip(study: Study, clip: bpy.types.Action, settings: Settings, results: Res
         return None
     if (miss := degrees(short[:, -1])) > 1:
         report.warnings.append(f"The rig's constraints keep '{head}' up to {miss:.1f}° off in '{clip.name}{BASE}'.")
+    for bone in np.flatnonzero(layers.overwound(layout, layer)):
+        report.warnings.append(
+            f"'{study.skeleton.names[bone]}' turns past 360° in '{clip.name}{YAW}', which a quaternion holds only at "
+            "weights 0 and 1. For weights between, animate that bone with Euler angles."
+        )
 
     base = copy_clip(rig, clip, results.made)
     rewrite(base, rig, cell_sheet(layout, table, cells), take.frames)

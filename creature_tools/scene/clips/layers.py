@@ -26,6 +26,7 @@ Reference = Literal["clip", "frame", "rest"]
 
 _PARTS = slice(0, 3), slice(3, 7), slice(7, SLOTS)
 _ROUNDING = 2e-5  # in radians, or in `size`s
+_HAIR = 1e-5  # too short to change a quaternion's length in single precision
 
 
 def neutral(layout: Layout) -> Floats:
@@ -86,7 +87,19 @@ def _in_single_precision(quats: Floats) -> Floats:
     """
     w = quats[..., :1].astype(np.float32).astype(float)
     length = np.where(np.abs(w) < 1, np.sqrt(np.abs(1 - w * w) + 1.2 * 2.0**-24), 0)
-    return np.concatenate([w, rot.unit(quats[..., 1:]) * length], axis=-1)
+    axis = rot.unit(quats[..., 1:]) * length
+    # A whole turn has no axis of its own, and without one the NLA cannot take a part of it.
+    whole = w <= -1
+    for frame in np.flatnonzero(whole[1:].any(axis=tuple(range(1, w.ndim)))) + 1:
+        axis[frame] = np.where(whole[frame], _HAIR * rot.unit(axis[frame - 1]), axis[frame])
+    return np.concatenate([w, axis], axis=-1)
+
+
+def overwound(layout: Layout, layer: Floats) -> Bools:
+    """(bones,): quaternions that go on past a whole turn, where their axis flips and a partial weight jumps."""
+    w, axis = layer[..., 3], layer[..., 4:7]
+    flips = (np.maximum(w[1:], w[:-1]) < 0) & (rot.dot(axis[1:], axis[:-1]) < 0)
+    return flips.reshape(-1, len(layout.modes)).any(axis=0) & (layout.modes == "QUATERNION")
 
 
 def split(layout: Layout, base: Floats, full: Channels, bones: Bools) -> tuple[Floats, Floats]:

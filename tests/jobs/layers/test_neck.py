@@ -111,6 +111,24 @@ def test_yaw_past_a_half_turn_is_halved_by_half_the_weight(mode, bones):
     assert half == pytest.approx(np.linspace(0, 135, 25), abs=0.1)
 
 
+def test_a_head_that_spins_once_round_and_stays_does_not_jump_at_partial_weights() -> None:
+    rig = add_neck_rig("upright")
+    add_acting(rig, "Spin", lambda time: (min(480 * time, 360), 0, 0), bones=("head",))
+    assert strip(rig, "Spin").warnings == []
+    check_sum_and_smoothness(rig, "Spin")
+
+
+@pytest.mark.parametrize("mode", ["QUATERNION", "XYZ"])
+def test_a_spin_past_a_whole_turn_is_smooth_or_warned_of(mode: str) -> None:
+    rig = add_neck_rig("upright", mode)
+    add_acting(rig, "Spin", lambda time: (500 * time, 0, 0), bones=("head",))
+    warnings = strip(rig, "Spin").warnings
+    assert ["'head' turns past 360°" in each for each in warnings] == [True] * (mode == "QUATERNION")
+    assert apart(stacked(rig, "Spin"), stacked(rig, "Spin_base", "Spin_neck_yaw"))[0] < 0.05
+    if not warnings:
+        check_sum_and_smoothness(rig, "Spin")
+
+
 @pytest.mark.parametrize("mode", ["QUATERNION", "YXZ"])
 def test_a_head_that_goes_through_straight_down_does_not_spin(mode):
     rig = add_neck_rig("level", mode)
