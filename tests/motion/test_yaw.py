@@ -21,3 +21,10 @@ def test_a_nose_that_brushes_past_straight_down_has_no_jump_in_its_yaw(aside):
     pitch = np.radians(np.arange(0, 140.0))
     yaw = yaw_of(rot.about(rot.Y, pitch) @ rot.about(rot.Z, aside))
     assert np.degrees(np.abs(np.diff(yaw))).max() < 6
+
+
+@pytest.mark.parametrize("aside", [20, 25, 30])
+def test_a_turned_head_that_tucks_under_yaws_no_faster_than_twice_its_pitch(aside: float) -> None:
+    pitch = np.radians(np.arange(0, 120.0))
+    yaw = yaw_of(rot.about(rot.Y, pitch) @ rot.about(rot.Z, np.radians(aside)))
+    assert np.degrees(np.abs(np.diff(yaw))).max() < 2

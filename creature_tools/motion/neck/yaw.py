@@ -10,6 +10,7 @@ from ..rotations import Floats
 
 # Cosines of the pitch: in a clip whose nose gets as far as the pole, it counts less and less from where it is steep.
 _POLE, _STEEP = 0.12, 0.3
+_WIDE, _SLOPED = 3, 0.7  # or from this many times its distance to the side, but never from under 45°
 
 
 def yaw_of(rotations: Floats) -> Floats:
@@ -22,7 +23,9 @@ def yaw_of(rotations: Floats) -> Floats:
     nose = (rotations[..., 0, 0] + 1j * rotations[..., 1, 0]) * np.exp(-1j * twist)
     # A head that tucks under, past straight down, has not turned round.
     aside = np.arctan2(nose.imag * np.sign(nose.real), np.abs(nose.real))
-    trust = np.where(nose.real.min(axis=0) > _POLE, 1, smoothstep(np.abs(nose.real) / _STEEP))
+    # `aside` changes sides at the pole, so a nose that passes it further off needs longer to let go of it.
+    steep = np.clip(_WIDE * np.abs(nose.imag), _STEEP, _SLOPED)
+    trust = np.where(nose.real.min(axis=0) > _POLE, 1, smoothstep(np.abs(nose.real) / steep))
     yaw = np.unwrap(twist + aside * trust, axis=0)
     return yaw - 2 * np.pi * np.round(yaw[0] / (2 * np.pi))
 
