@@ -13,7 +13,7 @@ from ...motion.rigging.matching import Built
 from ...scene import annotations, lookup
 from ...scene.clips import belongings, recipes
 from ...scene.clips.reading import Reading
-from ...scene.rigging import building, transfer
+from ...scene.rigging import building, snapping, transfer
 from ...scene.rigging.editing import require_own_bones
 from ...scene.rigging.record import RECORD, Record, our_bones, working_record
 from ...scene.rigs import read_skeleton
@@ -86,7 +86,10 @@ def clips_on_controls(rig: bpy.types.Object) -> list[bpy.types.Action]:
 def _build(rig: bpy.types.Object, order: Order) -> None:
     if order.description.body:
         order.study.keep()
-    building.build(rig, order.description, order.plan, ik=0.0 if lookup.clips_of(rig) else 1.0)
+    earlier, has_clips = our_bones(rig), bool(lookup.clips_of(rig))
+    building.build(rig, order.description, order.plan, ik=0.0 if has_clips else 1.0)
+    if not has_clips:
+        snapping.keep_pose(rig, [each for each in working_record(rig).limbs if each[1].target not in earlier])
 
 
 def _transfers(rig: bpy.types.Object, settings: Settings, more_bones: int) -> list[_Transfer]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import bpy
+import numpy as np
 
 from ...errors import CreatureError
 from ...motion.rigging import matching
@@ -16,7 +17,18 @@ from ..clips.reading import Layout, rotation_path
 from ..rigs import armature_of, read_matrices, read_skeleton
 
 
-def snap(rig: bpy.types.Object, limbs: list[Built], to_ik: bool) -> None:
+def keep_pose(rig: bpy.types.Object, limbs: list[Built]) -> None:
+    """Takes new controls to where their limbs are. They are made at rest, and would pull a posed creature there."""
+    if not limbs or np.allclose(read_matrices(rig.pose.bones, "matrix_basis"), np.eye(4), atol=1e-5):
+        return
+    for _, controls in limbs:
+        rig.pose.bones[controls.target][IK] = 0.0
+    rig.update_tag()
+    if rig.visible_get() and armature_of(rig).pose_position != "REST":  # else there is no pose to read: FK keeps it
+        snap(rig, limbs, to_ik=True, may_key=False)
+
+
+def snap(rig: bpy.types.Object, limbs: list[Built], to_ik: bool, may_key: bool = True) -> None:
     """With auto-keying on, it keys what it has changed."""
     if armature_of(rig).pose_position == "REST":
         raise CreatureError(f"'{rig.name}' is shown in its rest position. Switch it to Pose Position first.")
@@ -50,7 +62,7 @@ def snap(rig: bpy.types.Object, limbs: list[Built], to_ik: bool) -> None:
         for target in targets:
             target[IK] = 1.0
     play(channels)
-    if bpy.context.scene.tool_settings.use_keyframe_insert_auto:
+    if may_key and bpy.context.scene.tool_settings.use_keyframe_insert_auto:
         _key(rig, bones + controls, targets)
 
 

@@ -67,6 +67,25 @@ def test_ik_starts_at_1_only_in_a_file_without_clips(sample):
     assert {sample.pose.bones[leg["target"]]["ik"] for leg in run(sample).as_json()["legs"]} == {1}
 
 
+@pytest.mark.parametrize("is_hidden", [False, True])
+def test_a_posed_creature_without_clips_keeps_its_pose(sample, is_hidden):
+    bpy.data.batch_remove(list(bpy.data.actions))
+    measures.rest(sample)
+    for name in ("hips", "thigh.L", "shin.L", "neck_1"):
+        sample.pose.bones[name].rotation_mode = "XYZ"
+        sample.pose.bones[name].rotation_euler = (0.3, 0, 0.1)
+    measures.update(sample)
+    names = sample.data.bones.keys()
+    before = measures.matrices(sample, names)
+    sample.hide_viewport, bpy.context.scene.tool_settings.use_keyframe_insert_auto = is_hidden, True
+    legs = run(sample).as_json()["legs"]
+    sample.hide_viewport = False
+    measures.update(sample)
+    assert np.abs(measures.matrices(sample, names) - before).max() < 1e-3
+    assert {sample.pose.bones[leg["target"]]["ik"] for leg in legs} == {0 if is_hidden else 1}
+    assert not bpy.data.actions
+
+
 def test_mechanism_bones_are_hidden_and_no_control_deforms(sample):
     own = set(sample.data.bones.keys())
     run(sample)
