@@ -66,7 +66,8 @@ def steps(rig: bpy.types.Object, settings: Settings, change: Change | None = Non
     ]
     if not settings.remove:
         return Report(rig.name, working_record(rig), builds, clips, warnings)
-    if stranded := [clip.name for clip in clips_on_controls(rig) if not settings.bake]:
+    baked = [each.source for each in transfers if each.suffix == BAKED]
+    if stranded := [clip.name for clip in clips_on_controls(rig) if clip not in baked]:
         warnings.append(f"To play {storage.listed(stranded)}, build the rig again.")
     building.remove(rig, keep_correctives=bool(settings.bake))
     return Report(rig.name, None, False, clips, warnings)

@@ -157,6 +157,11 @@ def test_a_clip_on_the_controls_bakes_to_the_skeleton_alone(sample, remove):
         assert not any(bone.constraints for bone in sample.pose.bones)
 
 
+def test_baking_one_clip_and_removing_warns_of_the_others(sample):
+    run(sample, convert=["Walk", "Run"])
+    assert run(sample, bake="Walk_ik", remove=True).warnings == ["To play 'Run_ik', build the rig again."]
+
+
 def test_converting_again_replaces_the_clip_unless_it_was_edited(sample):
     run(sample, convert="Walk")
     run(sample, convert="Walk")
