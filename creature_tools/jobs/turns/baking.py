@@ -18,6 +18,7 @@ from ...scene import guides, lookup
 from ...scene.clips import belongings, recipes
 from ...scene.clips.keying import Keyed, Posing, key_poses
 from ...scene.mechanisms import outside_targets
+from ...scene.rigging.record import require_targets
 from ..job import Job, Steps, finish, share
 from ..layers import neck
 from ..study import Study, Walk, inputs_digest, is_gait, with_stride
@@ -89,6 +90,7 @@ def _sources(rig: bpy.types.Object, settings: Settings) -> list[bpy.types.Action
         raise CreatureError(f"Name the cycle to turn, with --action. The clips of '{rig.name}': {names}.")
     sources = list(dict.fromkeys(lookup.find_action(rig, name) for name in settings.action))
     for source in sources:
+        require_targets(rig, source)
         if (parent := recipes.source_of(source)) in sources and parent:
             raise CreatureError(f"'{source.name}' is baked from '{parent.name}'. Name only one of them.")
     return sources

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,11 +14,13 @@ from ...errors import CreatureError
 from ...motion.rigging.blueprint import IK, Blueprint
 from ...motion.rigging.description import Controls, Description, controls_from
 from ...motion.rigging.matching import Built, controls_of
+from .. import compat
 
 RECORD = "creature_rigging"  # on the object
 MADE = "creature_made"  # on our bones, bone collections and shapes
 BEFORE = "creature_before"  # on what is the artist's: the settings that we changed
 PREFIX = "Creature: "  # of our constraints' names
+_SWITCH = re.compile(rf'pose\.bones\["(.+)"\]\["{IK}"\]')
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,19 @@ def working_record(rig: bpy.types.Object) -> Record:
         if IK not in rig.pose.bones[controls.target]:
             raise CreatureError(f"'{controls.target}' has lost its '{IK}' property. Build the rig again.")
     return record
+
+
+def require_targets(rig: bpy.types.Object, clip: bpy.types.Action) -> None:
+    """Refuses a clip that has a limb in IK on a target that is gone: the limb would play stiff."""
+    for curve in compat.curves(clip, rig):
+        found = _SWITCH.fullmatch(curve.data_path)
+        if not found or curve.mute or not any(key.co.y > 0 for key in curve.keyframe_points):
+            continue
+        if (target := bpy.utils.unescape_identifier(found[1])) not in rig.pose.bones:
+            raise CreatureError(
+                f"'{clip.name}' is keyed on the control '{target}', which '{rig.name}' no longer has. "
+                "Build the rig again, or pick a clip that is keyed on the skeleton."
+            )
 
 
 def store_record(rig: bpy.types.Object, description: Description, plan: Blueprint) -> None:

@@ -6,7 +6,7 @@ import pytest
 
 from creature_tools import cli
 from creature_tools.errors import CreatureError
-from creature_tools.jobs import inspect
+from creature_tools.jobs import inspect, turns
 from creature_tools.jobs import rig as rigging
 from creature_tools.scene import compat, files, lookup
 from support import rig_measures as measures
@@ -160,6 +160,16 @@ def test_a_clip_on_the_controls_bakes_to_the_skeleton_alone(sample, remove):
 def test_baking_one_clip_and_removing_warns_of_the_others(sample):
     run(sample, convert=["Walk", "Run"])
     assert run(sample, bake="Walk_ik", remove=True).warnings == ["To play 'Run_ik', build the rig again."]
+
+
+def test_turns_refuses_a_clip_whose_controls_were_removed(sample):
+    run(sample, convert="Walk")
+    run(sample, bake="Walk_ik")
+    run(sample, remove=True)
+    with pytest.raises(CreatureError, match="'Walk_ik' is keyed on the control"):
+        turns.run(sample, turns.Settings(action="Walk_ik"))
+    turns.run(sample, turns.Settings(action="Walk_ik_baked"))
+    assert "Walk_ik_baked_L90" in bpy.data.actions
 
 
 def test_converting_again_replaces_the_clip_unless_it_was_edited(sample):
