@@ -6,7 +6,7 @@ import pytest
 
 from creature_tools import cli
 from creature_tools.errors import CreatureError
-from creature_tools.jobs import inspect
+from creature_tools.jobs import inspect, turns
 from creature_tools.jobs import rig as rigging
 from creature_tools.scene import compat, files, lookup
 from support import rig_measures as measures
@@ -65,6 +65,25 @@ def test_ik_starts_at_1_only_in_a_file_without_clips(sample):
     run(sample, remove=True)
     bpy.data.batch_remove(list(bpy.data.actions))
     assert {sample.pose.bones[leg["target"]]["ik"] for leg in run(sample).as_json()["legs"]} == {1}
+
+
+@pytest.mark.parametrize("is_hidden", [False, True])
+def test_a_posed_creature_without_clips_keeps_its_pose(sample, is_hidden):
+    bpy.data.batch_remove(list(bpy.data.actions))
+    measures.rest(sample)
+    for name in ("hips", "thigh.L", "shin.L", "neck_1"):
+        sample.pose.bones[name].rotation_mode = "XYZ"
+        sample.pose.bones[name].rotation_euler = (0.3, 0, 0.1)
+    measures.update(sample)
+    names = sample.data.bones.keys()
+    before = measures.matrices(sample, names)
+    sample.hide_viewport, bpy.context.scene.tool_settings.use_keyframe_insert_auto = is_hidden, True
+    legs = run(sample).as_json()["legs"]
+    sample.hide_viewport = False
+    measures.update(sample)
+    assert np.abs(measures.matrices(sample, names) - before).max() < 1e-3
+    assert {sample.pose.bones[leg["target"]]["ik"] for leg in legs} == {0 if is_hidden else 1}
+    assert not bpy.data.actions
 
 
 def test_mechanism_bones_are_hidden_and_no_control_deforms(sample):
@@ -136,6 +155,21 @@ def test_a_clip_on_the_controls_bakes_to_the_skeleton_alone(sample, remove):
         assert {curve.data_path.split('"')[1] for curve in compat.curves(baked, sample)} == set(names)
         assert set(sample.data.bones.keys()) == set(names)
         assert not any(bone.constraints for bone in sample.pose.bones)
+
+
+def test_baking_one_clip_and_removing_warns_of_the_others(sample):
+    run(sample, convert=["Walk", "Run"])
+    assert run(sample, bake="Walk_ik", remove=True).warnings == ["To play 'Run_ik', build the rig again."]
+
+
+def test_turns_refuses_a_clip_whose_controls_were_removed(sample):
+    run(sample, convert="Walk")
+    run(sample, bake="Walk_ik")
+    run(sample, remove=True)
+    with pytest.raises(CreatureError, match="'Walk_ik' is keyed on the control"):
+        turns.run(sample, turns.Settings(action="Walk_ik"))
+    turns.run(sample, turns.Settings(action="Walk_ik_baked"))
+    assert "Walk_ik_baked_L90" in bpy.data.actions
 
 
 def test_converting_again_replaces_the_clip_unless_it_was_edited(sample):
