@@ -218,9 +218,7 @@ def test_a_clip_between_whole_frames_keeps_its_own_timing():
 @pytest.fixture(scope="module")
 def rigify_files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("rigify")
-    files.new_file()
-    rig = rigify_wolf.add_rigify_wolf()
-    files.save_blend(folder / "source.blend")
+    rig = rigify_wolf.open_rigify_wolf(folder / "source.blend")
     turns.run(rig, turns.Settings(action="Walk"))
     files.save_blend(folder / "baked.blend")
     return folder / "source.blend", folder / "baked.blend"
