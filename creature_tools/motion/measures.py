@@ -36,14 +36,17 @@ def distance_between(a: Floats, b: Floats) -> Floats:
 def collisions(footfalls: tuple[Footfall, ...], source: Floats, pose: Floats) -> list[tuple[str, str, int]]:
     """Two legs that all but pass through each other, as they do not in the `source`, and in which clip."""
     was, now = ([_below_knee(footfall, each) for footfall in footfalls] for each in (source, pose))
+    low, high = ([each(points, axis=-2) for points in now] for each in (np.min, np.max))
     found = []
     for a, b in combinations(range(len(footfalls)), 2):
         room = 0.03 * footfalls[a].length
         # Legs whose boxes never meet need no closer look.
-        apart = np.maximum(now[a].min(axis=-2) - now[b].max(axis=-2), now[b].min(axis=-2) - now[a].max(axis=-2))
+        apart = np.maximum(low[a] - high[b], low[b] - high[a])
         clips, frames = np.nonzero(apart.max(axis=-1) < room)
+        if not len(clips):
+            continue
         nearest = distance_between(now[a][clips, frames], now[b][clips, frames])
-        if len(clips) and nearest.min() < room and nearest.min() < 0.5 * distance_between(was[a], was[b]).min():
+        if nearest.min() < room and nearest.min() < 0.5 * distance_between(was[a], was[b]).min():
             found.append((footfalls[a].leg.name, footfalls[b].leg.name, int(clips[np.argmin(nearest)])))
     return found
 

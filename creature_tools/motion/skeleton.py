@@ -81,7 +81,7 @@ class Skeleton:
     def of_parents(self, pose: Floats, bones: Ints) -> Floats:
         """From a pose (..., bones, 4, 4), that of each of these bones' parent."""
         parents = self.parents[bones]
-        result = pose[..., parents, :, :]
+        result = np.take(pose, parents, axis=-3)
         result[..., parents < 0, :, :] = np.eye(4)
         return result
 

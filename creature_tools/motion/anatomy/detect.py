@@ -12,6 +12,8 @@ from .description import Anatomy, Leg
 from .legs import Evidence, Limb, find_legs
 from .tree import BodyTree, hinted, size_of
 
+_OFF_AXIS = 0.001  # how much better a plane of symmetry must fit, in sizes, if it is across no axis of the armature
+
 
 def detect(skeleton: Skeleton, mechanism: Mechanism, tree: BodyTree, up: Floats, walk: Floats | None) -> Anatomy:
     """`walk` (frames, bones, 4, 4) is a cycle on the spot, where there is one; else the rest pose decides."""
@@ -78,6 +80,8 @@ def _mirror_plane(points: Floats, size: float, stepping: complex) -> tuple[compl
     guesses = guesses[np.sort(np.unique(np.round(np.angle(guesses**2), 2), return_index=True)[1])]
     scores, offsets = [], []
     for number, side in enumerate(guesses):
+        if number > 1 and min(scores) < _OFF_AXIS:
+            break
         across = (ground / side).real
         offset = (np.median(across) + (across.min() + across.max()) / 2) / 2
         offset = min(
@@ -90,7 +94,7 @@ def _mirror_plane(points: Floats, size: float, stepping: complex) -> tuple[compl
         miss = np.hypot(np.abs(mirrored[:, None] - ground), height[tried, None] - height).min(axis=1).mean() / size
         sideways = abs((stepping / side).real)
         # The armature's own axes come first among equals, and a creature seldom walks sideways.
-        scores.append(miss + 0.004 * sideways + 0.001 * (number > 1))
+        scores.append(miss + 0.004 * sideways + _OFF_AXIS * (number > 1))
         offsets.append(offset)
     best = int(np.argmin(scores))
     return complex(guesses[best]), float(offsets[best])

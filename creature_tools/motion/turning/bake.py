@@ -95,7 +95,7 @@ def bake(
     looped, back = np.arange(count + 1) % count, rot.inverse(gait.frame)
     along = np.array([path.transforms(np.arange(count + 1) / count) for path in paths])
     moves = (back if in_place else (back @ along)[:, :, None]) @ moves[:, looped]
-    wanted = moves[:, :, carriers.part] @ pose[looped]
+    wanted = np.take(moves, carriers.part, axis=2) @ pose[looped]
     wanted[:, :, carriers.left_behind] = cycle.pose[looped][:, carriers.left_behind]
     return Turned(
         Channels(*(np.repeat(part[None, looped], len(paths), axis=0) for part in channels.parts())),

@@ -45,8 +45,16 @@ def _shift_steps(stepper: Stepper, steering: Steering, most_ahead: float, most_a
     along = steering.speed + 1j * steering.rate[:, counts] * flat(ankles)
     across = 1j * along / np.maximum(np.abs(along), rot.TINY)
     ahead, aside = _TRIES * [[most_ahead], [most_aside]]
-    tried = flat(legs) + ahead[:, None, None] * along + aside[:, None, None] * across
-    spans = np.sqrt(tried.real**2 + tried.imag**2 + legs[..., 2] ** 2)
+    # The square of each leg's span is a quadratic in how far it moves, which one product gives for all tries.
+    out, speed = flat(legs), np.abs(along)
+    terms = [
+        rot.dot(legs, legs),
+        2 * (out / across).real,
+        2 * speed * -(out / across).imag,
+        speed**2,
+        np.ones_like(speed),
+    ]
+    spans = np.sqrt(np.abs(np.tensordot(np.array([ahead**0, aside, ahead, ahead**2, aside**2]).T, terms, axes=1)))
     strain = np.maximum((spans - comfort).max(axis=-1), -_MARGIN * length)
     strain += np.maximum((least - spans) * np.where(down, 1, 0.3)[counts], 0).max(axis=-1)
     moved = np.abs(ahead) * stepper.stride + np.abs(aside)

@@ -69,7 +69,8 @@ class Stepper:
 
     @cached_property
     def chain(self) -> ik.Chain:
-        frames = rot.quat_to_matrix(rot.decompose(self.pose[:, self.footfall.leg.bones[0]])[1])
+        axes = self.pose[:, self.footfall.leg.bones[0], :3, :3]
+        frames = axes / np.maximum(np.linalg.norm(axes, axis=1, keepdims=True), rot.TINY)
         return ik.chain_like(np.diff(self.joints, axis=1), frames, rot.cross(rot.Z, self.facing))
 
     @cached_property

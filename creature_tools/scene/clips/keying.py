@@ -119,7 +119,7 @@ def bones_to_key(source: Sampled, skeleton: Skeleton) -> Bools:
 def _table(source: Sampled, channels: Channels) -> Floats:
     """(frames, clips, bones, SLOTS)"""
     reading = source.reading
-    near = reading.table(source.clip.frames[:1])[0]
+    near = reading.row(float(source.clip.frames[0]))
     return reading.layout.table(Channels(*(part.swapaxes(0, 1) for part in channels.parts())), near)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any
 
@@ -107,14 +107,17 @@ def read_curves(fcurves: Iterable[bpy.types.FCurve]) -> dict[Address, Curve]:
     return {address: curve for address, curve in curves.items() if len(curve.keys) or curve.moves}
 
 
-def digest(addresses: list[Address], keys: list[Floats]) -> str:
-    """The same for the same curves in any order."""
-    order = sorted(range(len(keys)), key=addresses.__getitem__)
-    total = hashlib.sha1(
-        "".join([f"{addresses[i][0]}{addresses[i][1]}" for i in order]).encode(), usedforsecurity=False
-    )
-    total.update(b"".join([keys[i].tobytes() for i in order]))
-    return total.hexdigest()[:24]
+def digester(addresses: list[Address]) -> Callable[[list[Floats]], str]:
+    """Digests the keys of the curves at `addresses`: the same for the same curves in any order."""
+    order = sorted(range(len(addresses)), key=addresses.__getitem__)
+    names = "".join([f"{addresses[i][0]}{addresses[i][1]}" for i in order]).encode()
+
+    def digest(keys: list[Floats]) -> str:
+        return hashlib.sha1(names + b"".join([keys[i].tobytes() for i in order]), usedforsecurity=False).hexdigest()[
+            :24
+        ]
+
+    return digest
 
 
 class Reading:
@@ -123,6 +126,7 @@ class Reading:
     def __init__(self, rig: bpy.types.Object, action: bpy.types.Action) -> None:
         self.rig, self.action = rig, action
         self.layout = Layout.of_bones(rig)
+        self._rows: dict[float, Floats] = {}
         self.object_layout = Layout([rig], [""])
         self.curves = read_curves(compat.curves(action, rig))
         if self.curves and not np.isfinite(np.concatenate([curve.keys for curve in self.curves.values()])).all():
@@ -131,7 +135,7 @@ class Reading:
 
     @cached_property
     def digest(self) -> str:
-        return digest(list(self.curves), [curve.keys for curve in self.curves.values()])
+        return digester(list(self.curves))([curve.keys for curve in self.curves.values()])
 
     @cached_property
     def keyed_bones(self) -> set[str]:
@@ -171,7 +175,14 @@ class Reading:
 
     def table(self, frames: Floats, under: Floats | None = None) -> Floats:
         """(frames, bones, SLOTS), with the row `under`, or else `unkeyed`, where there are no keys."""
-        return self._filled(self.layout, self.unkeyed if under is None else under, frames)
+        table = self._filled(self.layout, self.unkeyed if under is None else under, frames)
+        if under is None and len(frames):
+            self._rows[float(frames[0])] = table[0].copy()
+        return table
+
+    def row(self, frame: float) -> Floats:
+        """One frame of the table."""
+        return self._rows[frame] if frame in self._rows else self.table(np.array([frame]))[0]
 
     def world(self, frames: Floats) -> Floats:
         """(frames, 4, 4): from armature space to the world."""

@@ -12,7 +12,7 @@ from ...motion import thinning
 from ...motion.rotations import Bools, Floats
 from .. import compat
 from ..keys import add_curve, read_keys, write_keys
-from .reading import SLOTS, Address, Layout, Reading, digest
+from .reading import SLOTS, Address, Layout, Reading, digester
 
 
 @dataclass(frozen=True)
@@ -74,19 +74,21 @@ def write_actions(
     keys[:, shared] = keys[:1, shared]
     keys[:, still, -1, 1] = keys[:, still, 0, 1]
     slopes = thinning.slopes_of(values) / (frames[1] - frames[0]) if sheet.kept is not None else values
-    ends = np.ascontiguousarray(keys[:, :, [0, -1]])
+    digest, own_curves = digester(sheet.addresses), np.flatnonzero(~shared).tolist()
+    own = [each[:: max(len(frames) - 1, 1)] if rests else each for each, rests in zip(keys[0], still, strict=True)]
 
     digests, first, places = [], None, []
     for clip in range(len(values)):
         if sheet.kept is None:
-            own = [two if rests else each for two, each, rests in zip(ends[clip], keys[clip], still, strict=True)]
+            for number in own_curves:
+                own[number] = keys[clip, number]
         else:
             own = [each[kept] for each, kept in zip(keys[clip], sheet.kept[clip], strict=True)]
-        digests.append(digest(sheet.addresses, own))
+        digests.append(digest(own))
         if first and sheet.kept is None:  # copying an action is far quicker than making its curves
             made.append(first.copy())
             curves = compat.curves(made[-1], owner)
-            for number in np.flatnonzero(~shared).tolist():
+            for number in own_curves:
                 write_keys(curves[places[number]], own[number])
             continue
         first = bpy.data.actions.new("Creature clip")
@@ -128,4 +130,4 @@ def key_the_rest(action: bpy.types.Action, reading: Reading, bones: Bools, frame
 
 def action_digest(action: bpy.types.Action, owner: Any) -> str:
     curves = compat.curves(action, owner)
-    return digest([(curve.data_path, curve.array_index) for curve in curves], [read_keys(curve) for curve in curves])
+    return digester([(curve.data_path, curve.array_index) for curve in curves])([read_keys(curve) for curve in curves])
