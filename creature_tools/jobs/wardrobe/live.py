@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -67,7 +68,14 @@ def add_characters(solved: Sequence[Solved]) -> Steps[list[Any]]:
 
 
 def _dna(wardrobe: Wardrobe, path: str) -> Item:
-    return wardrobe.dna(path) if path else Item(f"new {wardrobe.name}", wardrobe.path, wardrobe.name)
+    if not path:
+        return Item(f"new {wardrobe.name}", wardrobe.path, wardrobe.name)
+    return _dna_as_stamped(wardrobe, path, stamp(path))
+
+
+@lru_cache(maxsize=8)
+def _dna_as_stamped(wardrobe: Wardrobe, path: str, _stamp: str) -> Item:
+    return wardrobe.dna(path)
 
 
 def solved_from(wardrobe: Wardrobe, path: Path | None) -> Solved:

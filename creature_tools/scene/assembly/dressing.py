@@ -32,9 +32,7 @@ def dress(rig: Any, outfit: Outfit, collection: Any, present: list[Any]) -> list
     """`present` are the parts that it has now. Returns warnings."""
     wanted = {shelf.key_of(each.slot.name, each.part.key, each.role): each for each in outfit.worn}
     kept = {each[PART]: each for each in present if each[PART] in wanted}
-    for each in present:
-        if kept.get(each[PART]) != each:
-            _take_off(each, rig)
+    _take_off([each for each in present if kept.get(each[PART]) != each], rig)
     _set_switches(rig, outfit)
     warnings, shapes = list(outfit.warnings), outfit.solution.shapes()
     for key, worn in wanted.items():
@@ -49,12 +47,14 @@ def dress(rig: Any, outfit: Outfit, collection: Any, present: list[Any]) -> list
     return list(dict.fromkeys(warnings))
 
 
-def _take_off(wearer: Any, rig: Any) -> None:
-    for child in wearer.children:  # the user's own
+def _take_off(wearers: list[Any], rig: Any) -> None:
+    if not wearers:
+        return
+    for child in [each for each in bpy.data.objects if each.parent in wearers]:  # the user's own
         place = child.matrix_world.copy()
         child.parent = rig
         child.matrix_world = place
-    bpy.data.objects.remove(wearer)
+    bpy.data.batch_remove(wearers)
 
 
 def _put_on(rig: Any, worn: Worn, mesh: Any, collection: Any) -> Any:
