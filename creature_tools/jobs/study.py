@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import bpy
 import numpy as np
@@ -99,7 +100,7 @@ class Study:
 
     def notes(self, action: bpy.types.Action) -> ClipNotes:
         for name, notes in self.file_notes.items():
-            if name == action.name or lookup.matching_names(name, self._clip_names()) == [action.name]:
+            if name == action.name or lookup.matching_names(name, self._clip_names) == [action.name]:
                 return notes
         return annotations.stored_notes(action)
 
@@ -110,6 +111,7 @@ class Study:
             if not clip.library:
                 annotations.store_notes(clip, self.notes(clip))
 
+    @cached_property
     def _clip_names(self) -> list[str]:
         return [clip.name for clip in lookup.clips_of(self.rig)]
 

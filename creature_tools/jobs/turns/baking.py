@@ -97,7 +97,8 @@ def _sources(rig: bpy.types.Object, settings: Settings) -> list[bpy.types.Action
 
 
 def _order(study: Study, action: bpy.types.Action, settings: Settings) -> _Order:
-    walk, name = with_stride(study.walk(action), settings.stride), action.name
+    found, name = study.walk(action), action.name
+    walk = with_stride(found, settings.stride)
     if not walk.creature.legs and not walk.gait.stride:
         raise CreatureError(
             f"'{name}' has no steps: '{study.rig.name}' has no legs to tell its speed by. Give a stride (--stride), "
@@ -107,7 +108,7 @@ def _order(study: Study, action: bpy.types.Action, settings: Settings) -> _Order
         raise CreatureError(
             f"'{name}' turns by {abs(np.degrees(walk.cycle.turn)):.0f}° already. Pick a straight cycle."
         )
-    if walk.creature.legs and not (is_gait(study.walk(action)) or (walk.steps and walk.notes.stances)):
+    if walk.creature.legs and not (is_gait(found) or (walk.steps and walk.notes.stances)):
         fault = "its feet do not take turns to push it along" if walk.steps else "no foot leaves the ground and swings"
         fault = "it does not come back to its first pose" if walk.steps and walk.cycle.gap >= 0.6 else fault
         raise CreatureError(
