@@ -78,7 +78,7 @@ def _json_text(data: dict[str, Any]) -> str:
 
 
 def _run(arguments: list[str]) -> Result:
-    commands = [*registry.NAMES, *registry.WARDROBE_NAMES, "sample"]
+    commands = [*registry.NAMES, *registry.FILE_JOB_NAMES, "sample"]
     command, *rest = [each for each in arguments if each != "--json"] or [""]
     if "--version" in arguments:
         return Result(f"creature {__version__}", {"version": __version__})
@@ -87,7 +87,7 @@ def _run(arguments: list[str]) -> Result:
     if command not in commands:
         fault = f"There is no command '{command}'.{suggestion(command, commands)}" if command else "Give a command."
         raise WrongCall(f"{fault} Commands: {listed(commands)}. See 'creature --help'.")
-    if command in registry.WARDROBE_NAMES:
+    if command in registry.FILE_JOB_NAMES:
         return _file_job(registry.find_file_job(command), rest)
     _load_blender()
     return _sample(rest) if command == "sample" else _job(registry.find_job(command), rest)
@@ -114,7 +114,7 @@ def _overview() -> str:
         summaries, note = {job.name: job.summary for job in registry.all_jobs()}, ""
     except CreatureError as error:
         summaries, note = dict.fromkeys(registry.NAMES, ""), str(error)
-    summaries |= {name: registry.find_file_job(name).summary for name in registry.WARDROBE_NAMES}
+    summaries |= {name: registry.find_file_job(name).summary for name in registry.FILE_JOB_NAMES}
     rows = [f"  {name:<10} {summary}".rstrip() for name, summary in [*summaries.items(), ("sample", _SAMPLE_SUMMARY)]]
     heading = ["usage: creature COMMAND [FILE] [flags]", "", "Rigs and locomotion for game creatures.", "", "commands:"]
     return "\n".join([*heading, *rows, "", "See 'creature COMMAND --help', and 'creature --version'.", note])

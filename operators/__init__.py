@@ -9,7 +9,16 @@ from . import anatomy, assemble, clips, neck, presets, rig, sample, tools, turns
 from .neck import live
 
 # Each has CLASSES. A new tool adds its module here.
-MODULES = (presets, sample, anatomy, clips, rig, turns, neck, assemble)
+MODULES = (
+    presets,
+    sample,
+    anatomy,
+    clips,
+    rig,
+    turns,
+    neck,
+    assemble,
+)
 
 
 def register() -> None:

@@ -5,7 +5,17 @@ import bpy
 from . import assemble, clips, creature, legs, neck, overlay, preferences, presets, rig, stretch, turns
 
 # Each has CLASSES, and the tab shows them in this order. A new tool adds its module here.
-MODULES = (preferences, presets, clips, creature, legs, rig, turns, neck, assemble)
+MODULES = (
+    preferences,
+    presets,
+    clips,
+    creature,
+    legs,
+    rig,
+    turns,
+    neck,
+    assemble,
+)
 
 
 def register() -> None:

@@ -8,20 +8,36 @@ from ..errors import CreatureError
 from ..storage import listed, suggestion
 from .job import FileJob, Job
 
-NAMES = ("inspect", "rig", "turns", "neck", "look-at", "stabilise", "additive", "merge")
-_FOLDERS: dict[str, str] = dict.fromkeys(("neck", "look-at", "stabilise", "additive", "merge"), ".layers")
-# Modules of the package `wardrobe`, each with a FileJob.
-WARDROBE_NAMES = ("solve", "assemble", "generate", "items", "wardrobe", "lint", "sheet")
+_JOBS = {
+    "inspect": "inspect",
+    "rig": "rig",
+    "turns": "turns",
+    "neck": "layers.neck",
+    "look-at": "layers.look_at",
+    "stabilise": "layers.stabilise",
+    "additive": "layers.additive",
+    "merge": "layers.merge",
+}
+_FILE_JOBS = {
+    "solve": "wardrobe.solve",
+    "assemble": "wardrobe.assemble",
+    "generate": "wardrobe.generate",
+    "items": "wardrobe.items",
+    "wardrobe": "wardrobe.wardrobe",
+    "lint": "wardrobe.lint",
+    "sheet": "wardrobe.sheet",
+}
+NAMES, FILE_JOB_NAMES = tuple(_JOBS), tuple(_FILE_JOBS)
 
 
 def find_file_job(name: str) -> FileJob:
-    return importlib.import_module(f".wardrobe.{name}", __package__).JOB
+    return importlib.import_module(f".{_FILE_JOBS[name]}", __package__).JOB
 
 
 def find_job(name: str) -> Job:
     if name not in NAMES:
         raise CreatureError(f"There is no tool '{name}'.{suggestion(name, NAMES)} Tools: {listed(NAMES)}.")
-    return importlib.import_module(f"{_FOLDERS.get(name, '')}.{name.replace('-', '_')}", __package__).JOB
+    return importlib.import_module(f".{_JOBS[name]}", __package__).JOB
 
 
 def all_jobs() -> list[Job]:
