@@ -10,21 +10,18 @@ import numpy as np
 from .. import ik, loops
 from .. import rotations as rot
 from ..gait import Footfall
+from ..limb import Limb, stands_out
 from ..rotations import Floats
 from ..skeleton import heads
 from ..trajectory import GroundPath, flat, on_ground
 from .planting import Plan, lay, plant
 
 _MOST_ROLL = np.radians(24)
-_KNEE_FOLLOWS_FOOT = 0.6  # the share of the foot's yaw that the whole leg takes; the ankle has the rest
-_SOFT_ZONE = 0.015  # of leg length, short of the longest stretch
 
 
 def sprawls(footfall: Footfall, pose: Floats) -> bool:
     """Whether a leg stands out to the side, like a spider's, and not under the body."""
-    joints = footfall.leg.joints(pose)
-    line = (joints[:, -1] - joints[:, 0]).mean(axis=0)
-    return bool(abs(flat(line)) > 1.2 * abs(line[2]))
+    return stands_out(footfall.leg.joints(pose))
 
 
 def headroom(footfall: Footfall, pose: Floats) -> float:
@@ -60,29 +57,20 @@ class Stepper:
         return plant(self.footfall, self.pose, self.stride, min(1, 3 * self.shortening))
 
     @cached_property
+    def limb(self) -> Limb:
+        return Limb(self.footfall.leg, self.footfall.length, self.pose, self.facing)
+
+    @property
     def joints(self) -> Floats:
-        return self.footfall.leg.joints(self.pose)
+        return self.limb.joints
 
-    @cached_property
+    @property
     def sprawls(self) -> bool:
-        return sprawls(self.footfall, self.pose)
+        return self.limb.sprawls
 
-    @cached_property
-    def chain(self) -> ik.Chain:
-        axes = self.pose[:, self.footfall.leg.bones[0], :3, :3]
-        frames = axes / np.maximum(np.linalg.norm(axes, axis=1, keepdims=True), rot.TINY)
-        return ik.chain_like(np.diff(self.joints, axis=1), frames, rot.cross(rot.Z, self.facing))
-
-    @cached_property
+    @property
     def reach(self) -> tuple[Floats, Floats, Floats]:
-        """From hip to ankle: the least, the most in comfort, and the most of all."""
-        chain, zone = self.chain, _SOFT_ZONE * self.footfall.length
-        least = np.maximum(np.minimum(chain.length, 1.1 * chain.shortest[1]), 0.7 * chain.length.min())
-        most = chain.longest[1]
-        if self.footfall.leg.by_rig:  # its own solver may fold it otherwise, so trust what the source shows
-            most = np.full_like(most, max(chain.length.max() + zone / 2, most.min() - zone))
-            return np.maximum(least, 0.85 * chain.length.min()), most - zone / 2, most
-        return least, np.maximum(chain.length, most - zone), most
+        return self.limb.reach
 
     @cached_property
     def hips(self) -> Floats:
@@ -135,19 +123,8 @@ class Stepper:
         """
         hips, carried = self.hips + body, self.bearer[..., :3, :3]
         target = self._within_reach(rot.rotate(np.swapaxes(carried, -1, -2), ankle - hips))
-
-        if self.sprawls:  # it swings about the upright, as an oar does
-            yaw = np.angle(flat(target) * flat(self.joints[:, -1] - self.joints[:, 0]).conj())
-        else:
-            foot = np.swapaxes(carried, -1, -2) @ self.moves[..., :3, :3]
-            yaw = np.arctan2(foot[..., 1, 0] - foot[..., 0, 1], foot[..., 0, 0] + foot[..., 1, 1])
-            yaw = _KNEE_FOLLOWS_FOOT * np.unwrap(yaw, axis=-1)
-        rotations, joints, aim = ik.solve(self.chain, target, rot.about(rot.Z, yaw))
-        if self.footfall.leg.by_rig:
-            joints[..., -1, :] = target
-        joints = hips[:, :, None] + rot.rotate(carried[:, :, None], joints)
-        moves = rot.pivoted(carried[:, :, None] @ rotations, self.joints[:, :-1], joints[:, :, :-1])
-        return moves, rot.pivoted(carried @ aim, self.hip, hips), joints[:, :, -1] - ankle
+        moves, aim, end = self.limb.solve(hips, carried, target, self.moves)
+        return moves, rot.pivoted(aim, self.hip, hips), end - ankle
 
     def _within_reach(self, target: Floats) -> Floats:
         """A swinging foot gives way to its leg, and starts to in good time, so that the knee does not jerk."""
