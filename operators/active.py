@@ -28,14 +28,14 @@ def active_rig(context: Any) -> bpy.types.Object | None:
 
 def rig_in_hand(context: Any, name: str = "") -> bpy.types.Object:
     """The armature called `name`, or the active one, or else the one that a command would pick."""
-    from ..creature_tools.scene import lookup
+    from ..creature_tools.scene import lookup, renames
 
-    if rig := None if name else active_rig(context):
-        return rig
     try:
-        return lookup.find_rig(name)
+        rig = (None if name else active_rig(context)) or lookup.find_rig(name)
     except CreatureError as error:
         raise CreatureError(str(error).replace("Name one with --armature", "Select one")) from None
+    renames.follow_renames(rig)
+    return rig
 
 
 def source_clips(rig: bpy.types.Object) -> list[bpy.types.Action]:

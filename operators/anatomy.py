@@ -84,6 +84,17 @@ class CREATURE_OT_detect(Button):
         return f"Found {count or 'no'} leg{'s' * (count != 1)}"
 
 
+class CREATURE_OT_follow_renames(Button):
+    """Give all clips, and the anatomy, the new names of renamed bones"""
+
+    bl_idname, bl_label = "creature.follow_renames", "Update Clips"
+    topic = "creature"
+
+    def act(self, context: Any) -> str:
+        rig_in_hand(context)  # as every button does
+        return "The clips use the bones' new names"
+
+
 class _PartButton(Button):
     part: bpy.props.EnumProperty(name="Part", items=_PARTS, default="spine", options={"SKIP_SAVE"})
     leg: leg_property()
@@ -249,6 +260,7 @@ class CREATURE_OT_load_anatomy(_FileButton):
 CLASSES = (
     CREATURE_OT_pick_armature,
     CREATURE_OT_detect,
+    CREATURE_OT_follow_renames,
     CREATURE_OT_select_part,
     CREATURE_OT_set_part,
     CREATURE_OT_add_leg,

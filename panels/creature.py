@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 
 from ..creature_tools.scene.clips import playback
+from ..creature_tools.storage import listed
 from ..operators.active import active_rig
 from ..operators.anatomy import ARMATURES, AXES, OVERVIEW
 from .base import RigPanel, SidePanel, draw_button, draw_error, draw_main_button, draw_notice, draw_text, labelled
@@ -26,6 +27,10 @@ class CREATURE_PT_creature(SidePanel):
         found = OVERVIEW.get(rig)
         row = layout.row(align=True)
         row.label(text=rig.name, icon="OUTLINER_OB_ARMATURE")
+        if found and found.renamed:
+            draw_error(layout, f"You renamed {listed(found.renamed)}. Blender has not told the clips.")
+            draw_main_button(layout, "creature", "creature.follow_renames", "Update Clips", "FILE_REFRESH")
+            return
         if not (found and found.body):
             draw_error(layout, OVERVIEW.error(rig))
             draw_main_button(layout, "creature", "creature.detect", "Detect", "VIEWZOOM")

@@ -7,7 +7,7 @@ from typing import Any
 
 from .. import storage
 from ..errors import CreatureError
-from ..scene import files, lookup
+from ..scene import files, lookup, renames
 from .job import Job, Report, finish
 from .settings import settings_of
 
@@ -34,6 +34,7 @@ def run_on_file(
         rig = lookup.find_rig(armature)
     except CreatureError as error:
         raise CreatureError(f"'{file}': {error}") from None
+    renames.follow_renames(rig)
     report = finish(job.steps(rig, settings), progress)
     if job.changes_scene:
         files.save_blend(out)

@@ -16,6 +16,7 @@ from ..motion.anatomy.tree import size_of
 from ..motion.skeleton import heads
 from ..scene import annotations
 from ..scene.clips.reading import Reading
+from ..scene.renames import renamed_bones
 from .corrections import ground_height
 from .inspect import ClipReport, Foot, describe_clip, direction_name, is_down
 from .study import Study, inputs_digest
@@ -45,6 +46,7 @@ class Overview:
     body: Body | None  # None until an anatomy is stored
     footfalls: Footfalls | None = None
     clip_fault: str = ""
+    renamed: tuple[str, ...] = ()  # the old names of bones, which clips still key
 
 
 # Studying a clip on a rig with constraints takes long, and most changes to a scene have no bearing on it.
@@ -52,6 +54,8 @@ _last: dict[Any, Footfalls] = {}
 
 
 def overview(rig: bpy.types.Object, clip: bpy.types.Action | None) -> Overview:
+    if renamed := renamed_bones(rig):
+        return Overview(None, renamed=tuple(renamed))
     if annotations.stored_anatomy(rig) is None:
         return Overview(None)
     study = Study(rig)

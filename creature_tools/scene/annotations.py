@@ -11,6 +11,7 @@ from .. import storage
 from ..errors import CreatureError
 from ..motion.anatomy.description import VERSION, Anatomy, ClipNotes, clip_notes_from_json
 from .lookup import clips_of
+from .renames import remember_bones
 from .rigs import armature_of
 
 ANATOMY, NOTES = "creature_anatomy", "creature_gait"
@@ -46,6 +47,7 @@ def stored_anatomy(rig: bpy.types.Object) -> Anatomy | None:
 def store_anatomy(rig: bpy.types.Object, anatomy: Anatomy) -> None:
     anatomy.check(tuple(armature_of(rig).bones.keys()), f"The anatomy of '{rig.name}'")
     rig[ANATOMY] = json.dumps(anatomy.as_json())
+    remember_bones(rig)
 
 
 def stored_notes(action: bpy.types.Action) -> ClipNotes:

@@ -11,7 +11,8 @@ from ..errors import CreatureError
 from ..storage import listed, suggestion
 from . import compat
 
-_BONE_PATH = re.compile(r'pose\.bones\["(?:[^"\\]|\\.)*"\]')
+_BONE_PATH = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\]')
+_SHARE_OF_RIVAL = 0.6  # unrelated skeletons share a few names, such as "Head"; relatives share most
 
 
 def find_rig(name: str = "") -> bpy.types.Object:
@@ -60,15 +61,34 @@ def _hangs_from_bone(child: bpy.types.Object, rig: bpy.types.Object) -> bool:
     return child.parent == rig and child.parent_type == "BONE"
 
 
+def bone_of_path(path: str) -> str:
+    """The bone that a curve's data path is about, if any."""
+    found = _BONE_PATH.match(path)
+    return bpy.utils.unescape_identifier(found[1]) if found else ""
+
+
+def keyed_bones(action: bpy.types.Action, rig: bpy.types.Object) -> set[str]:
+    return set(map(bone_of_path, {curve.data_path for curve in compat.curves(action, rig)})) - {""}
+
+
+def other_skeletons(rig: bpy.types.Object) -> set[frozenset[str]]:
+    """The names of the bones of each other armature."""
+    used = {each.data for each in bpy.data.objects if each.type == "ARMATURE"} - {rig.data}
+    return {frozenset(each.bones.keys()) for each in bpy.data.armatures if each in used}
+
+
 def clips_of(rig: bpy.types.Object) -> list[bpy.types.Action]:
-    """The actions that key any bone of `rig`. Reads no keys, and stops at an action's first such curve."""
-    bones = {f'pose.bones["{bpy.utils.escape_identifier(bone.name)}"]' for bone in rig.pose.bones} if rig.pose else ()
+    """The actions that key bones of `rig`, less those that fit another armature far better. Reads no keys."""
+    bones = set(rig.pose.bones.keys()) if rig.pose else set()
+    rivals = [each for each in other_skeletons(rig) if each & bones and not each <= bones]
 
-    def keys_a_bone(action: bpy.types.Action) -> bool:
-        paths = (_BONE_PATH.match(curve.data_path) for curve in compat.curves(action, rig))
-        return any(path and path.group() in bones for path in paths)
+    def is_ours(action: bpy.types.Action) -> bool:
+        if not any(bone_of_path(curve.data_path) in bones for curve in compat.curves(action, rig)):
+            return False
+        keyed = keyed_bones(action, rig) if rivals else set()
+        return all(len(keyed & bones) >= _SHARE_OF_RIVAL * len(keyed & each) for each in rivals)
 
-    return [action for action in bpy.data.actions if keys_a_bone(action)]
+    return [action for action in bpy.data.actions if is_ours(action)]
 
 
 def find_action(rig: bpy.types.Object, name: str) -> bpy.types.Action:
@@ -88,7 +108,7 @@ def find_action(rig: bpy.types.Object, name: str) -> bpy.types.Action:
     if not clips:
         raise CreatureError(f"'{rig.name}' has no clips: no action keys its bones. Animate it, or import a clip.")
     if strangers := matching_names(name, [action.name for action in bpy.data.actions], objects):
-        raise CreatureError(f"'{strangers[0]}' keys no bone of '{rig.name}'. Pick one of its clips: {listed(names)}.")
+        raise CreatureError(f"'{strangers[0]}' is not made for '{rig.name}'. Pick one of its clips: {listed(names)}.")
     raise CreatureError(f"'{rig.name}' has no clip '{name}'.{suggestion(name, names)} Its clips: {listed(names)}.")
 
 

@@ -61,7 +61,7 @@ def test_another_rigs_clip_is_never_taken():
     add_clip(rider, "Wave")
     assert lookup.clips_of(horse) == [own]
     assert lookup.find_action(horse, "Walk") == own
-    with pytest.raises(CreatureError, match="'Wave' keys no bone of 'Horse'"):
+    with pytest.raises(CreatureError, match="'Wave' is not made for 'Horse'"):
         lookup.find_action(horse, "Wave")
 
 

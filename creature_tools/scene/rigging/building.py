@@ -12,6 +12,7 @@ from ...errors import CreatureError
 from ...motion.rigging.blueprint import CONTROLS, CORRECTIVES, IK, ROLL, Blueprint
 from ...motion.rigging.description import Description
 from ..mechanisms import FOLLOWS
+from ..renames import remember_bones
 from ..rigs import armature_of
 from . import looks, wiring
 from .editing import edit_bones
@@ -53,6 +54,7 @@ def build(rig: bpy.types.Object, description: Description, plan: Blueprint, ik: 
     wiring.wire(rig, plan)
     looks.dress(rig, plan)
     store_record(rig, description, plan)
+    remember_bones(rig)
     _settle(rig)
 
 

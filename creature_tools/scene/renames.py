@@ -1,0 +1,123 @@
+"""Follows a bone that the artist has renamed.
+
+Blender mends only the actions that the rig is playing. Every other clip would go on keying the old name, and so
+would what we store.
+"""
+
+from __future__ import annotations
+
+import json
+import zlib
+from collections import defaultdict
+from typing import Any
+
+import bpy
+
+from .. import storage
+from . import compat
+from .clips import recipes
+from .clips.belongings import OURS
+from .clips.reading import digester
+from .clips.writing import action_digest
+from .keys import read_keys
+from .lookup import bone_of_path, keyed_bones, other_skeletons
+from .mechanisms import FOLLOWS
+from .rigging.record import MADE
+from .rigs import armature_of, bone_path, read_numbers
+
+VERSION = 1
+BONES = f"{OURS}bones"
+# In what we store, these keys hold words of our own, which a bone may happen to be called too.
+_NOT_BONES = {"name", "part", "kind", "axis", "channel", "shape_key"}
+
+Renames = dict[str, str]  # old name: new name
+
+
+def remember_bones(rig: bpy.types.Object) -> None:
+    rig[BONES] = json.dumps({"version": VERSION, "places": _places(rig)})
+
+
+def renamed_bones(rig: bpy.types.Object) -> Renames:
+    """The bones that were renamed since `remember_bones`."""
+    text, where = rig.get(BONES), f"'{BONES}' of '{rig.name}'"
+    if not isinstance(text, str) or rig.mode == "EDIT" or rig.library:
+        return {}
+    data = storage.parse_json(text, where)
+    storage.check_version(data, where, VERSION)
+    before: dict[str, int] = data.get("places", {})
+    return {} if before.keys() <= set(armature_of(rig).bones.keys()) else _renames(before, _places(rig))
+
+
+def follow_renames(rig: bpy.types.Object) -> Renames:
+    """Gives the rig's clips and stored data the bones' new names."""
+    if renames := renamed_bones(rig):
+        names = {*armature_of(rig).bones.keys(), *renames}
+        _mend_stored(rig, renames)
+        for action in bpy.data.actions:
+            if not action.library and _belongs(action, rig, names):
+                _mend_clip(action, rig, renames)
+        remember_bones(rig)
+    return renames
+
+
+def _places(rig: bpy.types.Object) -> dict[str, int]:
+    """A checksum of where each of the artist's bones lies, which is what tells a bone under a new name."""
+    bones = armature_of(rig).bones
+    heads, tails = (read_numbers(bones, end, 3).round(3) + 0.0 for end in ("head_local", "tail_local"))
+    ours = {bone.name for bone in rig.pose.bones if MADE in bone}
+    places = zip(bones.keys(), heads, tails, strict=True)
+    return {name: zlib.crc32(head.tobytes() + tail.tobytes()) for name, head, tail in places if name not in ours}
+
+
+def _renames(before: dict[str, int], now: dict[str, int]) -> Renames:
+    gone, new = defaultdict(list), defaultdict(list)
+    for names, others, found in ((before, now, gone), (now, before, new)):
+        for name, place in names.items():
+            if name not in others:
+                found[place].append(name)
+    pairs = (zip(names, new[place]) for place, names in gone.items() if len(names) == len(new[place]))
+    return {old: name for each in pairs for old, name in each}
+
+
+def _mend_stored(rig: bpy.types.Object, renames: Renames) -> None:
+    def mended(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: each if key in _NOT_BONES else mended(each) for key, each in value.items()}
+        if isinstance(value, list):
+            return [mended(each) for each in value]
+        return renames.get(value, value) if isinstance(value, str) else value
+
+    for key, text in list(rig.items()):
+        if key.startswith(OURS) and isinstance(text, str) and text.startswith("{"):
+            rig[key] = json.dumps(mended(storage.parse_json(text, f"'{key}' of '{rig.name}'")))
+    for bone in rig.pose.bones:
+        if FOLLOWS in bone:
+            bone[FOLLOWS]["bone"] = mended(bone[FOLLOWS]["bone"])
+
+
+def _with_name(path: str, renames: Renames) -> str:
+    name = bone_of_path(path)
+    return bone_path(renames[name]) + path.removeprefix(bone_path(name)) if name in renames else path
+
+
+def _belongs(action: bpy.types.Action, rig: bpy.types.Object, names: set[str]) -> bool:
+    """Whether `action` fits these bones better than another armature's. Between twins, its slot decides."""
+    keyed = keyed_bones(action, rig)
+    own, rival = len(keyed & names), max((len(keyed & each) for each in other_skeletons(rig)), default=0)
+    slot = compat.slot_for(action, rig)
+    return own > rival or bool(own and own == rival and slot and slot.name_display == rig.name)
+
+
+def _mend_clip(action: bpy.types.Action, rig: bpy.types.Object, renames: Renames) -> None:
+    curves, recipe = compat.curves(action, rig), recipes.recipe_of(action)
+    taken = {(curve.data_path, curve.array_index) for curve in curves}
+    for curve in curves:
+        path = _with_name(curve.data_path, renames)
+        if (path, curve.array_index) not in taken:  # keys that the artist has since set on the new name win
+            curve.data_path = path
+            if curve.group and curve.group.name in renames:
+                curve.group.name = renames[curve.group.name]
+    back = {new: old for old, new in renames.items()}
+    as_it_was = digester([(_with_name(curve.data_path, back), curve.array_index) for curve in curves])
+    if recipe and as_it_was([read_keys(curve) for curve in curves]) == recipe.keys:  # so it is still not edited
+        recipes.amend(action, keys=action_digest(action, rig))
