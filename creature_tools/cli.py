@@ -189,17 +189,20 @@ def _add_out(parser: Parser) -> None:
 def _sample(arguments: list[str]) -> Result:
     parser = Parser("sample", _SAMPLE_SUMMARY)
     _add_out(parser)
+    parser.add_argument("--bird", action="store_true", help="Save the sample bird instead")
     parser.add_argument("--json", action="store_true", help=_JSON_HELP)
     if _asks_for_help(arguments):
         return _as_help(parser.format_help())
-    out = parser.parse(arguments).out
+    call = parser.parse(arguments)
+    out = call.out
 
     from .scene import files, lookup
     from .scene.sample import add_sample
+    from .scene.sample_bird import add_sample_bird
 
     files.check_blend_output(out)
     files.new_file()
-    rig = add_sample()
+    rig = add_sample_bird() if call.bird else add_sample()
     files.save_blend(out)
     clips = [clip.name for clip in lookup.clips_of(rig)]
     text = f"Saved {out}: '{rig.name}', with the clips {listed(clips)}"

@@ -15,14 +15,31 @@ class CREATURE_OT_add_sample(Button):
     topic = "creature"
 
     def act(self, context: Any) -> str:
-        from ..creature_tools.jobs.corrections import detect
         from ..creature_tools.scene.sample import add_sample
 
-        rig = add_sample()
-        detect(rig)
-        if context.area and context.area.type == "VIEW_3D":
-            _frame(context.area, rig)
+        _introduce(context, add_sample())
         return ""
+
+
+class CREATURE_OT_add_sample_bird(Button):
+    """Add a falcon with feather cards, which flaps, glides, dives and perches"""
+
+    bl_idname, bl_label = "creature.add_sample_bird", "Add Sample Bird"
+    topic = "creature"
+
+    def act(self, context: Any) -> str:
+        from ..creature_tools.scene.sample_bird import add_sample_bird
+
+        _introduce(context, add_sample_bird())
+        return ""
+
+
+def _introduce(context: Any, rig: bpy.types.Object) -> None:
+    from ..creature_tools.jobs.corrections import detect
+
+    detect(rig)
+    if context.area and context.area.type == "VIEW_3D":
+        _frame(context.area, rig)
 
 
 def _frame(area: Any, rig: bpy.types.Object) -> None:
@@ -38,4 +55,4 @@ def _frame(area: Any, rig: bpy.types.Object) -> None:
     view.view_location = middle + view.view_rotation @ Vector((0.7 * covered * view.view_distance, 0, 0))
 
 
-CLASSES = (CREATURE_OT_add_sample,)
+CLASSES = (CREATURE_OT_add_sample, CREATURE_OT_add_sample_bird)

@@ -51,6 +51,7 @@ def _draw_start(context: Any, layout: Any) -> None:
     for name in (ARMATURES.get(None) or [])[:_MOST_LISTED]:
         draw_button(column, "creature.pick_armature", {"armature": name}, text=name, icon="OUTLINER_OB_ARMATURE")
     draw_main_button(layout, "creature", "creature.add_sample", "Add Sample", "ADD")
+    layout.operator("creature.add_sample_bird", icon="ADD")
     if playback.is_on(context.scene):
         layout.operator("creature.stop", icon="SNAP_FACE")
 
