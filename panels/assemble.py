@@ -30,7 +30,7 @@ class CREATURE_MT_wardrobes(bpy.types.Menu):
             draw_button(layout, "creature.wardrobe_open", {"directory": str(path.parent)}, text=path.parent.name)
         layout.separator()
         layout.operator("creature.wardrobe_open", text="Open Folder…", icon="FILE_FOLDER")
-        layout.operator("creature.wardrobe_new", text="Start a New One…", icon="ADD")
+        layout.operator("creature.wardrobe_new", text="Start from a Folder of Meshes…", icon="ADD")
         draw_button(layout, "creature.wardrobe_sample", {"preset": "sample"}, text="Sample: People")
         draw_button(layout, "creature.wardrobe_sample", {"preset": "sample-armour"}, text="Sample: Creature Armour")
 
@@ -65,6 +65,7 @@ class CREATURE_PT_assemble(SidePanel):
         draw_error(layout, view.error)
         if not view.wardrobe:
             draw_main_button(layout, state.TOPIC, "creature.wardrobe_sample", "Try the Sample Wardrobe")
+            layout.operator("creature.wardrobe_new", text="Start from a Folder of Meshes…", icon="FILE_FOLDER")
             return
         name = f"{rig.name}{' *' * view.is_changed}" if rig else "Add"
         labelled(column, "Character", 0.32).menu("CREATURE_MT_characters", text=name, translate=False)
@@ -189,6 +190,7 @@ class CREATURE_PT_assemble_tools(_WardrobePanel):
         layout: Any = self.layout
         column, view = layout.column(align=True), _view(context)
         column.operator("creature.item_new", icon="ADD")
+        column.operator("creature.items", icon="FILE_NEW")
         column.operator("creature.generate", icon="COMMUNITY")
         column.operator("creature.character_export", icon="EXPORT")
         column.operator("creature.lint", icon="CHECKMARK")

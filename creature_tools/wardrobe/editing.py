@@ -67,7 +67,7 @@ def remove_rule(wardrobe: Wardrobe, index: int) -> None:
 
 
 def generator_named(wardrobe: Wardrobe, name: str) -> Path:
-    """If there is none, writes one that offers every item and value, and lets optional slots stay empty."""
+    """If there is none, writes one that offers every item and value, and lets all but clothes stay empty."""
     if known := next((each for each in wardrobe.generators() if folded(each.stem) == folded(name)), None):
         return known
     path = new_file(located(wardrobe.folder, "generators"), name, wardrobe.folder)
@@ -75,6 +75,7 @@ def generator_named(wardrobe: Wardrobe, name: str) -> Path:
     for name, slot in wardrobe.slots.items():
         items = [item.name for item in wardrobe.items_on(name)]
         plain = {"enum": list(slot.values), "boolean": [False, True], "number": [slot.default]}
-        choices[name] = plain.get(slot.kind) or (items if slot.required and items else [*items, None])
+        is_worn = slot.required or (slot.kind == "mesh" and bool(slot.groups) and slot.layer <= 1)  # a suit's top
+        choices[name] = plain.get(slot.kind) or (items if is_worn and items else [*items, None])
     write_document(path, {"version": VERSION, "choices": choices})
     return path

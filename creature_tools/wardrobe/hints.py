@@ -18,6 +18,8 @@ from .format.items import MESH_ENDINGS
 from .format.paths import file_name, folded, located, new_file, relative
 from .format.wardrobe import Wardrobe
 
+NO_SLOT = "No hint gives"  # how the note about such a file starts
+
 Words = tuple[str, ...]
 Groups = dict[tuple[str, Words], dict[Words, list[str]]]  # by slot and name, then by tags
 
@@ -83,7 +85,7 @@ def propose(wardrobe: Wardrobe, files: Sequence[Path], slot: str = "") -> tuple[
         elif slot or guess:
             found.append((slot or guess, tuple(words), tuple(tags), written))
         else:
-            notes.append(f"No hint gives '{written}' a slot. Name one with --slot, or add a hint.")
+            notes.append(f"{NO_SLOT} '{written}' a slot. Name one with --slot, or add a hint.")
     groups = _grouped(found)
     _join_longer_names(groups)
     taken, proposals = set(wardrobe.files), []

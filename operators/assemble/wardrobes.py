@@ -5,6 +5,7 @@ from typing import Any
 
 import bpy
 
+from ...creature_tools.errors import CreatureError
 from ...creature_tools.jobs.job import Steps, finish, share
 from ...creature_tools.scene import preferences
 from ..base import Button, DialogButton, LongButton
@@ -58,19 +59,34 @@ class CREATURE_OT_wardrobe_open(_FolderButton):
 
 
 class CREATURE_OT_wardrobe_new(_FolderButton):
-    """Start a wardrobe in a folder, with the slots and rules of a preset"""
+    """Start a wardrobe in a folder, with the slots and rules of a preset. The mesh files there become its items"""
 
     bl_idname, bl_label = "creature.wardrobe_new", "Start Wardrobe"
     directory: bpy.props.StringProperty(subtype="DIR_PATH", options={"SKIP_SAVE"})
     preset: bpy.props.EnumProperty(name="Preset", items=_PRESETS)
 
     def act(self, context: Any) -> str:
-        from ...creature_tools.jobs.wardrobe import wardrobe
+        from ...creature_tools.jobs.wardrobe import items, wardrobe
 
-        _choose(
-            context, finish(wardrobe.steps(bpy.path.abspath(self.directory), wardrobe.Settings(self.preset))).folder
-        )
-        return "Started. Select meshes, and make an item of them"
+        folder = bpy.path.abspath(self.directory)
+        meshes = folder if items.meshes_in(Path(folder)) else ""
+        report = finish(wardrobe.steps(folder, wardrobe.Settings(self.preset, meshes)))
+        _choose(context, report.folder)
+        return report.made.summary() if report.made else "Started. Select meshes, and make an item of them"
+
+
+class CREATURE_OT_items(Button):
+    """Make items of the files in the wardrobe's folder of meshes that no item has yet"""
+
+    bl_idname, bl_label, topic = "creature.items", "Items from New Files", state.TOPIC
+
+    def act(self, context: Any) -> str:
+        from ...creature_tools.jobs.wardrobe import items
+
+        wardrobe = state.wardrobe_in_hand(context)
+        if not items.meshes_in(wardrobe.meshes):
+            raise CreatureError(f"There are no mesh files in '{wardrobe.meshes}'. Put some there.")
+        return finish(items.steps([str(wardrobe.meshes)], items.Settings(wardrobe=str(wardrobe.path)))).summary()
 
 
 class CREATURE_OT_wardrobe_sample(LongButton):
@@ -210,6 +226,7 @@ class CREATURE_OT_lint(LongButton):
 CLASSES = (
     CREATURE_OT_wardrobe_open,
     CREATURE_OT_wardrobe_new,
+    CREATURE_OT_items,
     CREATURE_OT_wardrobe_sample,
     CREATURE_OT_wardrobe_folder,
     CREATURE_OT_rule_add,

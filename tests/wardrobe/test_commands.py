@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -271,3 +272,20 @@ def test_lint_knows_the_one_bone_of_a_prop_with_no_armature(creature, tmp_path):
     assert creature("lint", tmp_path)["findings"] == []
     edit(tmp_path / "items/lamp.json", first(bone="roott"))
     assert "Did you mean 'root'" in creature("lint", tmp_path, status=1)["findings"][0]["message"]
+
+
+def test_a_wardrobe_starts_from_a_folder_of_meshes_with_a_dressed_crowd(creature, assets, tmp_path):
+    folder = tmp_path / "town"
+    report = creature("wardrobe", folder, "--meshes", assets / "villagers")
+    assert report["written"] == 14
+    assert all(json.loads(Path(each["file"]).read_text())["slot"] == each["slot"] for each in report["items"])
+    for file in creature("generate", folder / "generators" / "crowd.json", "--count", 12)["files"]:
+        assert {"body", "top", "arms", "legs", "feet"} <= creature("solve", file)["slots"].keys()
+    assert creature("lint", folder)["errors"] == 0
+
+
+def test_a_folder_without_meshes_starts_nothing(creature, tmp_path):
+    assert (
+        "Name the folder of parts" in creature("wardrobe", tmp_path / "town", "--meshes", tmp_path, status=1)["error"]
+    )
+    assert not list(tmp_path.iterdir())

@@ -14,7 +14,7 @@ from ...wardrobe.format.items import MESH_ENDINGS
 from ...wardrobe.format.paths import new_file
 from ...wardrobe.format.wardrobe import Wardrobe, wardrobe_file_for
 from ...wardrobe.generator import write_new
-from ...wardrobe.hints import Proposal, propose
+from ...wardrobe.hints import NO_SLOT, Proposal, propose
 from ..job import FileJob, Steps
 from ..settings import setting
 from ..tables import table
@@ -41,6 +41,11 @@ class Report:
         ]
         return {"items": items, "notes": self.notes, "written": len(items) if self.written else 0}
 
+    def summary(self) -> str:
+        left = sum(note.startswith(NO_SLOT) for note in self.notes)
+        advice = f" {left} files fit no slot by name: import each, and use New Item from Selected." if left else ""
+        return f"Made {len(self.items)} items.{advice}"
+
     def as_text(self) -> str:
         rows = [
             (each.name, each.slot, ", ".join(one["name"] for one in each.variants), str(each.path))
@@ -50,11 +55,14 @@ class Report:
         return "\n".join([*lines, *self.notes, f"{'Wrote' if self.written else 'Would write'} {len(rows)} items."])
 
 
+def meshes_in(folder: Path) -> list[Path]:
+    return [each for each in sorted(folder.rglob("[!.]*")) if each.suffix.lower() in MESH_ENDINGS]
+
+
 def _mesh_files(paths: Sequence[str]) -> list[Path]:
     files = []
     for path in expanded(paths):
-        inside = [each for each in sorted(path.rglob("[!.]*")) if each.suffix.lower() in MESH_ENDINGS]
-        for file in inside or [path]:
+        for file in meshes_in(path) or [path]:
             check_readable(file)
             if file.suffix.lower() not in MESH_ENDINGS:
                 raise CreatureError(f"'{file}' is not a mesh file. Name {', '.join(MESH_ENDINGS)} files.")

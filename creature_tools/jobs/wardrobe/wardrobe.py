@@ -5,15 +5,20 @@ from __future__ import annotations
 import os
 import shutil
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from ... import storage
 from ...errors import CreatureError
-from ...wardrobe.format.paths import located
-from ..job import FileJob, Steps
+from ...wardrobe import editing
+from ...wardrobe.format.fields import read_document, write_document
+from ...wardrobe.format.items import MESH_ENDINGS
+from ...wardrobe.format.paths import located, relative
+from ...wardrobe.format.wardrobe import Wardrobe
+from ..job import FileJob, Steps, finish
 from ..settings import Checked, setting
+from . import items
 
 SAMPLES = ("sample", "sample-armour")
 PRESETS = ("humanoid", "quadruped", "prop", *SAMPLES)
@@ -24,23 +29,49 @@ class Settings(Checked):
     preset: str = setting(
         "humanoid", "choice", "The slots and rules to begin with. A sample comes with parts", choices=PRESETS
     )
+    meshes: str = setting(
+        "", "file_in", "A folder of parts, which stay where they are, to make the items of", metavar="DIR"
+    )
 
 
 @dataclass(frozen=True)
 class Report:
     folder: Path
     preset: str
+    made: items.Report | None = None  # of the meshes that were given
 
     def as_json(self) -> dict[str, Any]:
-        return {"wardrobe": str(self.folder / "wardrobe.json"), "preset": self.preset}
+        made = self.made.as_json() if self.made else {}
+        return {"wardrobe": str(self.folder / "wardrobe.json"), "preset": self.preset, **made}
 
     def as_text(self) -> str:
-        advice = (
-            ""
-            if self.preset in SAMPLES
-            else " Put mesh files into its folder 'meshes', and run 'creature items' on them."
-        )
-        return f"Started the wardrobe {self.folder}.{advice}"
+        started = f"Started the wardrobe {self.folder}."
+        if self.made:
+            return f"{self.made.as_text()}\n{started}"
+        advice = " Put mesh files into its folder 'meshes', and run 'creature items' on them."
+        return started + ("" if self.preset in SAMPLES else advice)
+
+
+def _meshes_folder(settings: Settings) -> Path | None:
+    if not settings.meshes:
+        return None
+    if settings.preset in SAMPLES:
+        raise CreatureError(f"The preset '{settings.preset}' has parts of its own. Leave out --meshes.")
+    if not items.meshes_in(folder := Path(os.path.abspath(settings.meshes))):
+        raise CreatureError(f"'{folder}' is no folder with {', '.join(MESH_ENDINGS)} files. Name the folder of parts.")
+    return folder
+
+
+def _make_items(made: Path, meshes: Path, folder: Path) -> items.Report:
+    """Gives the wardrobe in `made`, which will move to `folder`, items and a generator for these meshes."""
+    path = made / "wardrobe.json"
+    data = read_document(path).value
+    write_document(path, data | {"meshes": str(meshes)})
+    report = finish(items.steps([str(meshes)], items.Settings(wardrobe=str(path))))
+    if report.items:
+        editing.generator_named(Wardrobe(path), "crowd")
+    write_document(path, data | {"meshes": relative(meshes, folder)})
+    return replace(report, items=[replace(each, path=folder / each.path.relative_to(made)) for each in report.items])
 
 
 def _build_meshes(preset: str, folder: Path) -> None:
@@ -58,6 +89,7 @@ def steps(path: str, settings: Settings) -> Steps[Report]:
     if located(folder, "wardrobe.json").exists():
         raise CreatureError(f"'{folder}' is a wardrobe already. Choose another folder.")
     storage.check_writable(folder / "wardrobe.json")
+    meshes = _meshes_folder(settings)
     yield 0.1
     with tempfile.TemporaryDirectory() as name:
         made = Path(name)
@@ -66,6 +98,7 @@ def steps(path: str, settings: Settings) -> Steps[Report]:
         )
         if settings.preset in SAMPLES:
             _build_meshes(settings.preset, made / "meshes")
+        report = _make_items(made, meshes, folder) if meshes else None
         # wardrobe.json comes last, so that a folder is only a wardrobe once it is whole.
         files = sorted((each for each in made.rglob("*") if each.is_file()), key=lambda each: each.parent == made)
         targets = [folder / each.relative_to(made) for each in files]
@@ -74,10 +107,10 @@ def steps(path: str, settings: Settings) -> Steps[Report]:
         for file, target in zip(files, targets):
             with storage.replacing(target) as temporary:
                 shutil.copyfile(file, temporary)
-    for each in ("meshes", "items", "characters", "generators"):
+    for each in ("items", "characters", "generators", *([] if meshes else ["meshes"])):
         if not os.path.lexists(folder / each):
             (folder / each).mkdir()
-    return Report(folder, settings.preset)
+    return Report(folder, settings.preset, report)
 
 
 JOB = FileJob("wardrobe", "Start a wardrobe from a preset", Settings, steps, ("DIR", "Its folder, which may exist"))
