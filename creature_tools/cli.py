@@ -134,14 +134,14 @@ def _job(job: Job, arguments: list[str]) -> Result:
     parser = Parser(job.name, job.summary)
     parser.add_argument("file", metavar="FILE", help="A .blend, .glb, .gltf or .fbx file. It is never changed")
     parser.add_argument("--armature", default="", metavar="NAME", help="Which one, if the file has several")
-    parser.set_defaults(out="", preset="")
+    parser.set_defaults(preset="")
     if job.changes_scene:
         _add_out(parser)
     if presets.preset_settings(job):
         names = ", ".join(presets.preset_names(job.name)).replace("%", "%%")
         parser.add_argument("--preset", metavar="NAME", help=f"A .json file, or one of: {names}. Flags win over it")
     for setting in settings_of(job.settings):
-        parser.add_setting(setting)
+        parser.add_setting(setting, required=setting.name in job.required)
     parser.add_argument("--json", action="store_true", help=_JSON_HELP)
     if _asks_for_help(arguments):
         return _as_help(parser.format_help())
@@ -150,7 +150,9 @@ def _job(job: Job, arguments: list[str]) -> Result:
     given = {each.name: getattr(call, each.name) for each in settings_of(job.settings) if each.name in call}
     settings = presets.settings_with(job, call.preset, given)
     with _progress_bar(job.name) as progress:
-        report = on_file.run_on_file(job, settings, call.file, call.armature, call.out, progress)
+        report = on_file.run_on_file(
+            job, settings, call.file, call.armature, call.out if job.changes_scene else "", progress
+        )
     if not job.changes_scene:
         return Result(report.as_text(), report.as_json())
     return Result(f"{report.as_text().rstrip()}\nSaved {call.out}", {**report.as_json(), "out": call.out})

@@ -76,7 +76,7 @@ def _options(setting: Setting) -> dict[str, Any]:
     if setting.kind == "choice":
         return {"choices": setting.choices}
     repeatable = {"action": "append"} if setting.kind == "texts" else {}
-    metavar = "PATH" if setting.kind in ("file_in", "file_out") else "NAME"
+    metavar = "DIR" if setting.kind == "folder_out" else "PATH" if setting.is_path else "NAME"
     return {"type": partial(_text, setting), "metavar": metavar, **repeatable}
 
 

@@ -5,9 +5,11 @@ from __future__ import annotations
 import codecs
 import contextlib
 import difflib
+import itertools
 import json
 import math
 import os
+import re
 import secrets
 import stat
 from collections.abc import Iterable, Iterator, Mapping
@@ -112,6 +114,39 @@ def replacing(path: PathLike) -> Iterator[Path]:
 def write_text(path: PathLike, text: str) -> None:
     with replacing(path) as temporary:
         temporary.write_text(text, encoding="utf-8", newline="\n")
+
+
+def write_bytes(path: PathLike, content: bytes) -> None:
+    with replacing(path) as temporary:
+        temporary.write_bytes(content)
+
+
+def holds(path: PathLike, content: bytes) -> bool:
+    """Whether writing `content` would change nothing."""
+    try:
+        return os.path.getsize(path) == len(content) and Path(path).read_bytes() == content
+    except OSError:
+        return False
+
+
+def json_text(data: Any) -> str:
+    return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
+
+
+def file_name(text: str) -> str:
+    """`text` as the name of one file on any system."""
+    name = re.sub(r'[\\/:*?"<>|\x00-\x1f]|^[. ]|[. ]$', "_", text.encode()[:100].decode(errors="ignore")) or "_"
+    return f"_{name}" if re.match(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", name, re.IGNORECASE) else name
+
+
+def apart(names: Iterable[str]) -> list[str]:
+    """Each name that an earlier one has, in any letter case, gets a number."""
+    taken: dict[str, str] = {}
+    for name in names:
+        choices = (name if count == 1 else f"{name}_{count}" for count in itertools.count(1))
+        free = next(each for each in choices if each.casefold() not in taken)
+        taken[free.casefold()] = free
+    return list(taken.values())
 
 
 def read_text(path: PathLike) -> str:

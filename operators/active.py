@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
 import bpy
 
 from ..creature_tools.errors import CreatureError
+from ..creature_tools.hints import GAIT_WORDS, WALK_WORDS, hinted
 
 PICKED = "creature_picked"  # a pointer on the armature
 LOOKER = "creature_looker"  # on a look-at's target: the armature's name, so that its panels stay during a drag
-_GAITS = (("walk", "walking", "walkcycle"), ("trot", "run", "running", "gallop", "crawl", "move"))
 
 
 def active_rig(context: Any) -> bpy.types.Object | None:
@@ -56,8 +55,7 @@ def picked_clip(rig: bpy.types.Object, clips: list[bpy.types.Action] | None = No
     playing = rig.animation_data.action if rig.animation_data else None
 
     def rank(clip: bpy.types.Action) -> tuple[Any, ...]:
-        words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", clip.name)}
-        gaits = [words.isdisjoint(each) for each in _GAITS]
+        gaits = [not hinted(clip.name, *words) for words in (WALK_WORDS, GAIT_WORDS)]
         return *gaits, all(gaits) and clip != playing, len(clip.name)
 
     return min(clips, key=rank, default=None)

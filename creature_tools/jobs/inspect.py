@@ -13,7 +13,7 @@ from ..motion import rotations as rot
 from ..motion.anatomy.description import Anatomy
 from ..scene import annotations, lookup
 from .job import Job, Steps, finish
-from .settings import ANATOMY_HELP, Checked, setting
+from .settings import Checked, anatomy_setting, setting
 from .study import Study, Walk
 from .tables import table
 
@@ -21,7 +21,7 @@ from .tables import table
 @dataclass(frozen=True)
 class Settings(Checked):
     action: str = setting("", "text", "A clip whose cycle, stride and stances to find as well")
-    anatomy: str = setting("", "file_in", ANATOMY_HELP, choices=(".json",))
+    anatomy: str = anatomy_setting()
     save_anatomy: str = setting("", "file_out", "Write the anatomy to this file, to correct it", choices=(".json",))
 
 

@@ -33,6 +33,7 @@ class Job:
     settings: type
     steps: Callable[[bpy.types.Object, Any], Steps[Report]]  # takes the armature and the settings
     changes_scene: bool  # if so, the command takes --out
+    required: tuple[str, ...] = ()  # settings whose flags must be given
 
 
 @dataclass(frozen=True)

@@ -31,11 +31,12 @@ def run_on_file(
     for path in outputs:
         files.check_not_in_use(path)
     try:
-        rig = lookup.find_rig(armature)
+        rig = lookup.find_rig(armature, any_will_do=getattr(settings, "every_armature", False))
     except CreatureError as error:
         raise CreatureError(f"'{file}': {error}") from None
     renames.follow_renames(rig)
-    report = finish(job.steps(rig, settings), progress)
+    with files.working_on(inputs):
+        report = finish(job.steps(rig, settings), progress)
     if job.changes_scene:
         files.save_blend(out)
     return report

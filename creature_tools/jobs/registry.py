@@ -17,6 +17,7 @@ _JOBS = {
     "stabilise": "layers.stabilise",
     "additive": "layers.additive",
     "merge": "layers.merge",
+    "export": "export",
 }
 _FILE_JOBS = {
     "solve": "wardrobe.solve",

@@ -9,10 +9,8 @@ from typing import Any, Literal
 
 from ..errors import CreatureError
 
-Kind = Literal["bool", "number", "numbers", "text", "texts", "choice", "file_in", "file_out"]
+Kind = Literal["bool", "number", "numbers", "text", "texts", "choice", "file_in", "file_out", "folder_out"]
 Unit = Literal["", "degrees", "percent", "length", "frames"]
-
-ANATOMY_HELP = "A file that describes the creature, in place of what is stored or found"
 
 
 @dataclass(frozen=True)
@@ -29,6 +27,11 @@ class Setting:
     in_presets: bool = False
     whole: bool = False  # of a number
     metavar: str = ""  # what usage calls its value
+    picks: Literal["", "clip", "bone", "object"] = ""  # what a panel offers for a name
+
+    @property
+    def is_path(self) -> bool:
+        return self.kind in ("file_in", "file_out", "folder_out")
 
     @property
     def label(self) -> str:
@@ -87,3 +90,20 @@ class Checked:
             each.check(value)
             if each.kind in ("numbers", "texts"):
                 object.__setattr__(self, each.name, tuple(value))
+
+
+def anatomy_setting() -> str:
+    about = "A file that describes the creature, in place of what is stored or found"
+    return setting("", "file_in", about, choices=(".json",))
+
+
+def replace_setting() -> bool:
+    return setting(False, "bool", "Replace clips of the same names even if they were edited")
+
+
+def seed_setting() -> float:
+    return setting(0, "number", "The same seed gives the same result", least=0, most=1_000_000, whole=True)
+
+
+def number(default: float, least: float, most: float, help: str, unit: Unit = "", **details: Any) -> float:
+    return setting(default, "number", help, least=least, most=most, unit=unit, **details)

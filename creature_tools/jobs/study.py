@@ -11,10 +11,11 @@ import bpy
 import numpy as np
 
 from ..errors import CreatureError
+from ..hints import GAIT_WORDS, WALK_WORDS, hinted
 from ..motion import rotations as rot
 from ..motion.anatomy.description import Anatomy, ClipNotes
 from ..motion.anatomy.detect import detect
-from ..motion.anatomy.tree import BodyTree, body_tree, hinted
+from ..motion.anatomy.tree import BodyTree, body_tree
 from ..motion.creature import Creature
 from ..motion.cycle import Cycle, find_cycle
 from ..motion.gait import Gait, analyse
@@ -26,9 +27,6 @@ from ..scene.clips.recipes import recipe_of
 from ..scene.clips.sampling import Sampled, sample
 from ..scene.mechanisms import read_mechanism
 from ..scene.rigs import read_skeleton
-
-_WALK_WORDS = ("walk", "walking", "walkcycle")
-_GAIT_WORDS = ("trot", "run", "running", "gallop", "crawl", "move")
 
 
 @dataclass(frozen=True)
@@ -94,9 +92,20 @@ class Study:
         anatomy = self.anatomy(action)
         return self._walks.get(action) or self._walk(action, anatomy)
 
+    def forget(self, action: bpy.types.Action) -> None:
+        """Frees what was read of a clip."""
+        self._samples.pop(action, None)
+        self._walks.pop(action, None)
+        self._cycles = {key: cycle for key, cycle in self._cycles.items() if key[0] != action}
+
     def creature(self, sampled: Sampled) -> Creature:
         anatomy = self.anatomy()
         return Creature(self.skeleton, sampled.mechanism, self._tree(rot.unit(np.array(anatomy.up))), anatomy)
+
+    def resting_creature(self) -> Creature:
+        """With no clip to say which constraints count."""
+        anatomy, mechanism = self.anatomy(), read_mechanism(self.rig, self.skeleton, set(), {})
+        return Creature(self.skeleton, mechanism, self._tree(rot.unit(np.array(anatomy.up))), anatomy)
 
     def notes(self, action: bpy.types.Action) -> ClipNotes:
         for name, notes in self.file_notes.items():
@@ -144,13 +153,13 @@ class Study:
         return with_stride(walk, notes.stride or 0)
 
     def _from_a_walk(self, action: bpy.types.Action | None) -> Anatomy | None:
-        choices = [action] if action and hinted(action.name, *_WALK_WORDS) else []
+        choices = [action] if action and hinted(action.name, *WALK_WORDS) else []
         if not choices:
             clips = sorted(
                 (clip for clip in lookup.clips_of(self.rig) if not recipe_of(clip)), key=lambda c: len(c.name)
             )
-            choices = [clip for clip in clips if hinted(clip.name, *_WALK_WORDS)][:1] + ([action] if action else [])
-            choices += [clip for clip in clips if hinted(clip.name, *_GAIT_WORDS)][:1] or clips[:3]
+            choices = [clip for clip in clips if hinted(clip.name, *WALK_WORDS)][:1] + ([action] if action else [])
+            choices += [clip for clip in clips if hinted(clip.name, *GAIT_WORDS)][:1] or clips[:3]
         for choice in choices:
             try:
                 sampled = self._sampled(choice)

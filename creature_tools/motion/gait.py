@@ -108,6 +108,13 @@ def analyse(creature: Creature, cycle: Cycle, notes: ClipNotes) -> Gait:
     return Gait(frame, stride, travels, heading, footfalls, _steady(slips, footfalls, stride))
 
 
+def standing_feet(creature: Creature) -> tuple[Footfall, ...]:
+    """Each leg's length and sole in the rest pose, for a clip that is no cycle. They have no stances."""
+    rest = (creature.anatomy.frame() @ creature.skeleton.rest)[None]
+    lengths = [_leg_length(leg, rest) for leg in creature.legs]
+    return tuple(Footfall(leg, size, _sole(creature, leg, rest, size), ()) for leg, size in zip(creature.legs, lengths))
+
+
 def bearing_steps(points: Floats) -> Floats:
     """(samples, 3): how far the lowest of a sole's `points` (samples, points, 3) moves to the next sample."""
     after = np.roll(points, -1, axis=0)

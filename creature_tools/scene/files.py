@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import os
 import re
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,24 @@ _SIGNATURES = {
     ".gltf": (b"{",),
     ".fbx": (b"Kaydara FBX Binary",),
 }
+
+
+_inputs: list[str] = []  # of the running command: Blender does not know where an import came from
+
+
+@contextlib.contextmanager
+def working_on(inputs: Sequence[str]) -> Iterator[None]:
+    """The creature's file comes first."""
+    _inputs[:] = inputs
+    try:
+        yield
+    finally:
+        _inputs.clear()
+
+
+def input_name() -> str:
+    """The stem of the file that is worked on. Empty for one that was never saved."""
+    return Path(_inputs[0] if _inputs else bpy.data.filepath).stem
 
 
 def new_file() -> None:
@@ -145,7 +164,7 @@ def check_not_in_use(path: PathLike) -> None:
     """Refuses the open file, and the libraries and images that it reads."""
     used = [bpy.path.abspath(each.filepath) for each in bpy.data.libraries]
     used += [bpy.path.abspath(each.filepath, library=each.library) for each in bpy.data.images]
-    if any(each and same_file(path, each) for each in [bpy.data.filepath, *used]):
+    if any(each and same_file(path, each) for each in [bpy.data.filepath, *_inputs, *used]):
         raise CreatureError(f"Cannot write '{path}': it is the input, or a file that it uses. Choose another path.")
 
 

@@ -15,7 +15,7 @@ _BONE_PATH = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\]')
 _SHARE_OF_RIVAL = 0.6  # unrelated skeletons share a few names, such as "Head"; relatives share most
 
 
-def find_rig(name: str = "") -> bpy.types.Object:
+def find_rig(name: str = "", any_will_do: bool = False) -> bpy.types.Object:
     """The armature called `name`; with no name, the only one, or else the only one that is skinned."""
     rigs = [each for each in bpy.data.objects if each.type == "ARMATURE"]
     if not rigs:
@@ -33,7 +33,7 @@ def find_rig(name: str = "") -> bpy.types.Object:
         rigs = _narrowed(rigs, lambda rig: bpy.context.scene in rig.users_scene)
         rigs = _narrowed(rigs, lambda rig: any(_is_skinned_to(mesh, rig) for mesh in meshes_of(rig)))
         rigs = _narrowed(rigs, lambda rig: bool(meshes_of(rig)))
-    if len(rigs) > 1:
+    if len(rigs) > 1 and not any_will_do:
         choices = listed(rig.name for rig in rigs)
         raise CreatureError(f"There are several armatures: {choices}. Name one with --armature.")
     return rigs[0]

@@ -8,10 +8,11 @@ import bpy
 import numpy as np
 
 from ..errors import CreatureError
+from ..hints import hinted
 from ..motion import rotations as rot
-from ..motion.anatomy.tree import hinted
 from ..motion.rotations import Bools, Floats, Ints
 from ..motion.skeleton import Skeleton, children_of, heads, tails
+from ..storage import listed, suggestion
 from .lookup import meshes_of
 
 MOST_BONES = 5000
@@ -123,3 +124,15 @@ def _skin(rig: bpy.types.Object, index: dict[str, int], deform: Bools, rest: Flo
         skinned[bones] = True
         np.maximum.at(extent, bones, rot.dot(places - rest[bones, :3, 3], rest[bones, :3, 1]))
     return skinned, extent
+
+
+def scale_of(world: Floats) -> float:
+    return float(np.cbrt(abs(np.linalg.det(world))))
+
+
+def bone_numbers(rig: bpy.types.Object, known: tuple[str, ...], names: tuple[str, ...]) -> list[int]:
+    for name in names:
+        if name not in known:
+            hint = suggestion(name, known) or f" Its bones: {listed(known)}."
+            raise CreatureError(f"'{rig.name}' has no bone '{name}'.{hint}")
+    return [known.index(name) for name in names]

@@ -11,11 +11,12 @@ from ...motion.skeleton import children_of, reachable
 from ...scene.clips import layers
 from ...scene.clips.belongings import copy_notes
 from ...scene.clips.reading import Reading
-from ...scene.rigs import read_skeleton
+from ...scene.clips.sampling import frames_of
+from ...scene.rigs import bone_numbers, read_skeleton
 from ..job import Job, Steps, finish
 from .results import Origin, Report, Results
 from .settings import AdditiveSettings as Settings
-from .take import bone_numbers, frames_of, full_clip
+from .take import full_clip
 
 TOOL, ADDITIVE = "additive", "_additive"
 

@@ -16,13 +16,15 @@ from ...motion.rotations import Floats
 from ...scene.clips import layers, markup, recipes
 from ...scene.clips.markup import Range
 from ...scene.clips.reading import Reading
+from ...scene.clips.roles import Role, set_role
+from ...scene.rigs import scale_of
 from ..job import Job, Steps, finish, share
 from ..study import Study
 from . import neck
 from .aiming import Aiming, fixed_place, target_path, weights_of
 from .results import Origin, Report, Results
 from .settings import LookSettings as Settings
-from .take import POSE_FRAMES, Take, degrees, full_clip, inputs_of, is_base, made, original, read_take, scale_of
+from .take import POSE_FRAMES, Take, degrees, full_clip, inputs_of, is_base, made, original, read_take
 
 TOOL, LOOK = "look-at", "_look"
 TARGET = "creature_look_target"  # on the armature: the name of the empty that was made for it
@@ -171,6 +173,7 @@ def _bake_poses(study: Study, base: bpy.types.Action, origin: Origin, results: R
     for pose, (yaw, pitch) in zip(poses, grid, strict=True):
         suffix = f"{LOOK}_{_named(yaw, 'LR')}_{_named(pitch, 'UD')}"
         results.add(pose, origin, suffix, "pose", f"yaw {yaw:g}°, pitch {pitch:g}°", yaw=yaw, pitch=pitch)
+        set_role(pose, Role("pose", False, {"look": [yaw, pitch]}))
     results.drop_other_poses(origin)
 
 

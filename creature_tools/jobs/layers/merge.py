@@ -14,6 +14,7 @@ from ...scene.clips import layers, playback, stack
 from ...scene.clips.belongings import copy_clip
 from ...scene.clips.evaluation import mixed_values, stand_in
 from ...scene.clips.reading import Address, Reading
+from ...scene.clips.sampling import frames_of
 from ...scene.clips.writing import Sheet, key_the_rest, rewrite
 from ...scene.mechanisms import read_mechanism
 from ...scene.rigs import read_skeleton
@@ -21,7 +22,7 @@ from ..job import Job, Steps, finish
 from . import neck
 from .results import Origin, Report, Results
 from .settings import MergeSettings as Settings
-from .take import frames_of, full_clip, made, original
+from .take import full_clip, made, original
 
 TOOL, MERGED = "merge", "_merged"
 

@@ -4,19 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ..settings import ANATOMY_HELP, Checked, setting
+from ..settings import Checked, anatomy_setting, replace_setting, setting
 
 
 def _chain() -> tuple[str, ...]:
     return setting((), "texts", "The neck's first bone and the head, in place of the anatomy's")
-
-
-def _replace() -> bool:
-    return setting(False, "bool", "Replace clips of the same names even if they were edited")
-
-
-def _anatomy() -> str:
-    return setting("", "file_in", ANATOMY_HELP, choices=(".json",))
 
 
 def _share(default: float, help: str) -> float:
@@ -29,8 +21,8 @@ class NeckSettings(Checked):
     all: bool = setting(False, "bool", "Strip every clip, turn sets included")
     amount: float = setting(100.0, "number", "How much of the yaw goes to the layer", unit="percent", least=1, most=100)
     bones: tuple[str, ...] = _chain()
-    replace: bool = _replace()
-    anatomy: str = _anatomy()
+    replace: bool = replace_setting()
+    anatomy: str = anatomy_setting()
 
 
 @dataclass(frozen=True)
@@ -62,8 +54,8 @@ class LookSettings(Checked):
     yaw_poses: float = setting(2.0, "number", "Look poses to each side of the middle", least=1, most=6)
     pitch_poses: float = setting(1.0, "number", "Look poses above the middle, and as many below", least=0, most=4)
     bones: tuple[str, ...] = _chain()
-    replace: bool = _replace()
-    anatomy: str = _anatomy()
+    replace: bool = replace_setting()
+    anatomy: str = anatomy_setting()
 
 
 @dataclass(frozen=True)
@@ -87,8 +79,8 @@ class StabiliseSettings(Checked):
     )
     poses: bool = setting(True, "bool", "Also bake the 27 additive poses of the box, for an engine to blend")
     bones: tuple[str, ...] = _chain()
-    replace: bool = _replace()
-    anatomy: str = _anatomy()
+    replace: bool = replace_setting()
+    anatomy: str = anatomy_setting()
 
 
 @dataclass(frozen=True)
@@ -104,7 +96,7 @@ class AdditiveSettings(Checked):
     frame: float = setting(0.0, "number", "That frame, counted from the clip's start", unit="frames", least=0, most=1e6)
     bones: tuple[str, ...] = setting((), "texts", "The bones that the layer moves; if none, all")
     children: bool = setting(False, "bool", "Add all that hangs from those bones")
-    replace: bool = _replace()
+    replace: bool = replace_setting()
 
 
 @dataclass(frozen=True)
@@ -112,4 +104,4 @@ class MergeSettings(Checked):
     action: str = setting("", "text", "The clip at the bottom; if empty, all that the NLA plays now is merged")
     layer: tuple[str, ...] = setting((), "texts", "A layer to put over it, lowest first; if none, its own")
     weights: tuple[float, ...] = setting((), "numbers", "A weight for each layer", least=0, most=1)
-    replace: bool = _replace()
+    replace: bool = replace_setting()

@@ -13,11 +13,13 @@ from ...motion.neck.holding import held_offsets, reaching
 from ...motion.rotations import Floats
 from ...motion.skeleton import heads
 from ...scene.clips import layers
+from ...scene.clips.roles import Role, set_role
+from ...scene.rigs import scale_of
 from ..job import Job, Steps, finish, share
 from ..study import Study
 from .results import Origin, Report, Results
 from .settings import StabiliseSettings as Settings
-from .take import POSE_FRAMES, Posed, Take, full_clip, inputs_of, read_take, scale_of
+from .take import POSE_FRAMES, Posed, Take, full_clip, inputs_of, read_take
 
 TOOL, STEADY = "stabilise", "_steady"
 _BOX = 0.3  # of the neck's length: 12 cm for a large bird's 40
@@ -99,6 +101,7 @@ def _bake_poses(study: Study, origin: Origin, box: float, results: Results) -> S
         name = "".join(ways[way] for ways, way in zip(("0FB", "0LR", "0UD"), corner, strict=True))
         about = "ahead {:.3g}, left {:.3g}, up {:.3g}".format(*got)
         results.add(pose, origin, f"{STEADY}_{name}", "pose", about, offset=offset.tolist(), reached=got.tolist())
+        set_role(pose, Role("pose", False, {"steady": list(corner)}, {"box_length": box}))
     if short := int((rot.norm(reached - offsets) > _SHORT * box).sum()):
         results.report.warnings.append(f"{short} poses are beyond the neck's reach, and go as far as it does.")
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
@@ -22,8 +21,9 @@ from ...scene import lookup
 from ...scene.clips import keying, layers, markup, recipes
 from ...scene.clips.belongings import other_curves
 from ...scene.clips.reading import Layout, Reading
-from ...scene.clips.sampling import MOST_BONE_SAMPLES, Sampled, sample_at
+from ...scene.clips.sampling import Sampled, frame_rate, frames_of, sample_at
 from ...scene.clips.writing import Sheet
+from ...scene.rigs import bone_numbers
 from ..job import Steps
 from ..study import Study, inputs_digest
 
@@ -52,8 +52,7 @@ class Take:
 
     @property
     def times(self) -> Floats:
-        render = bpy.context.scene.render
-        return self.frames * render.fps_base / render.fps
+        return self.frames / frame_rate()
 
     @property
     def loops(self) -> bool:
@@ -115,30 +114,6 @@ def read_take(study: Study, action: bpy.types.Action, bones: tuple[str, ...], po
 def require_head(study: Study, head: str | None, or_else: str = ", or choose the bones of its neck (--bones)") -> None:
     if not head:
         raise CreatureError(f"'{study.rig.name}' has no head that could be found. Set one in its anatomy{or_else}.")
-
-
-def frames_of(*readings: Reading, span: tuple[float, float] | None = None) -> Floats:
-    """Every whole frame of the first clip, and every key that lies between two."""
-    action = readings[0].action
-    start, end = span or (f(action.frame_range[i], action.curve_frame_range[i]) for i, f in enumerate((min, max)))
-    end = max(end, start + 1)
-    if end - start > (most := MOST_BONE_SAMPLES // len(readings[0].layout.modes)):
-        raise CreatureError(
-            f"'{action.name}' has {end - start:.0f} frames, and the limit for this rig is {most}. "
-            "Delete any stray keys, or cut the clip in parts."
-        )
-    keys = np.concatenate([[start, end], *(each.key_times() for each in readings)])
-    keys = np.where(np.abs(keys - keys.round()) < 2e-3, keys.round(), keys)
-    frames = np.union1d(keys[(keys > start - 2e-3) & (keys < end + 2e-3)], np.arange(math.ceil(start), end))
-    return frames[np.r_[True, np.diff(frames) > 1e-3]]
-
-
-def bone_numbers(rig: bpy.types.Object, known: tuple[str, ...], names: tuple[str, ...]) -> list[int]:
-    for name in names:
-        if name not in known:
-            hint = storage.suggestion(name, known) or f" Its bones: {storage.listed(known)}."
-            raise CreatureError(f"'{rig.name}' has no bone '{name}'.{hint}")
-    return [known.index(name) for name in names]
 
 
 def _in_the_body(creature: Creature, carriers: Carriers, rig: bpy.types.Object, names: tuple[str, ...]) -> list[int]:
@@ -203,7 +178,3 @@ def inputs_of(study: Study, reading: Reading) -> str:
 def degrees(radians: Floats | float) -> float:
     """The largest, for a report."""
     return round(float(np.degrees(np.abs(radians).max(initial=0))), 2)
-
-
-def scale_of(world: Floats) -> float:
-    return float(np.cbrt(abs(np.linalg.det(world))))

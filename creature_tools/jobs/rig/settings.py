@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ...errors import CreatureError
 from ...motion.rigging.description import SOFT
-from ..settings import ANATOMY_HELP, Checked, setting
+from ..settings import Checked, anatomy_setting, replace_setting, setting
 
 
 @dataclass(frozen=True)
@@ -28,8 +28,8 @@ class Settings(Checked):
     convert_all_limbs: bool = setting(False, "bool", "Convert the neck and the tail to IK too, and not only the legs")
     bake: tuple[str, ...] = setting((), "texts", "Make <clip>_baked, which is keyed on the skeleton alone")
     remove: bool = setting(False, "bool", "Take the rig out, after any baking")
-    replace: bool = setting(False, "bool", "Replace clips of the same names even if they were edited")
-    anatomy: str = setting("", "file_in", ANATOMY_HELP, choices=(".json",))
+    replace: bool = replace_setting()
+    anatomy: str = anatomy_setting()
     description: str = setting("", "file_in", "Build the limbs and correctives of this file", choices=(".json",))
     save_description: str = setting("", "file_out", "Describe the rig in this file, for an engine", choices=(".json",))
 

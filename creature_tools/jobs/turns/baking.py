@@ -15,7 +15,7 @@ from ...motion.anatomy.tree import size_of
 from ...motion.rotations import Floats
 from ...motion.turning.bake import bake
 from ...scene import guides, lookup
-from ...scene.clips import belongings, recipes
+from ...scene.clips import belongings, recipes, roles
 from ...scene.clips.keying import Keyed, Posing, key_poses
 from ...scene.mechanisms import outside_targets
 from ...scene.rigging.record import require_targets
@@ -196,6 +196,8 @@ def _install(rig: bpy.types.Object, order: _Order, baked: _Baked, settings: Sett
         }
         recipe = recipes.Recipe(TOOL, clip.action, route.suffix, asked, inputs, baked.keyed.digests[number], result)
         recipes.install(baked.keyed.actions[number], order.old[number], walk.action, recipe)
+        in_place = {"lap": result["lap"]} if settings.in_place else {}
+        roles.set_role(baked.keyed.actions[number], roles.Role("turn", True, {"turn": [clip.turn]}, in_place))
     if settings.guides != "off":
         draw_guides(rig, walk, order.routes)
 

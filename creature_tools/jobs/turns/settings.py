@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ..settings import ANATOMY_HELP, Checked, setting
+from ..settings import Checked, anatomy_setting, replace_setting, setting
 
 if TYPE_CHECKING:
     from ...motion.turning.body import Style
@@ -61,8 +61,8 @@ class Settings(Checked):
         "Draw each path as a curve and follow those that were reshaped, reset them all, or use none",
         choices=("follow", "reset", "off"),
     )
-    replace: bool = setting(False, "bool", "Replace clips of the same names even if they were edited")
-    anatomy: str = setting("", "file_in", ANATOMY_HELP, choices=(".json",))
+    replace: bool = replace_setting()
+    anatomy: str = anatomy_setting()
     plot: str = setting("", "file_out", "Draw the footprints from above in this file", choices=(".svg",))
     preview: str = setting("", "file_out", "Render the clips side by side to this file", choices=(".gif",))
 

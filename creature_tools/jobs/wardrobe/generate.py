@@ -21,7 +21,7 @@ class Settings(WardrobeSettings):
         0, "number", "How many the folder is to hold; 0 only counts", least=0, most=MOST_CHARACTERS, whole=True
     )
     seed: float = setting(0, "number", "The same seed gives the same characters", least=0, most=2**32 - 1, whole=True)
-    out: str = setting("", "file_in", "The folder for the files, if not the wardrobe's characters", metavar="DIR")
+    out: str = setting("", "folder_out", "The folder for the files, if not the wardrobe's characters", metavar="DIR")
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ from .inputs import WardrobeSettings, expanded
 @dataclass(frozen=True)
 class Settings(WardrobeSettings):
     slot: str = setting("", "text", "The slot for all of them, whatever the hints say")
-    out: str = setting("", "file_in", "The folder for the items, in place of the suggested ones", metavar="DIR")
+    out: str = setting("", "folder_out", "The folder for the items, in place of the suggested ones", metavar="DIR")
     dry_run: bool = setting(False, "bool", "Only show what would be written")
 
 

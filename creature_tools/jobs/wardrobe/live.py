@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import contextlib
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -191,13 +192,22 @@ def export(rig: Any, out: Path, merge: bool, lods: bool, clips: bool) -> None:
     record = character.record_of(rig)
     if out.suffix.lower() not in (".glb", ".fbx"):
         raise CreatureError(f"Cannot write '{out}'. Give a name that ends in .glb or .fbx.")
+    check_output(str(out), [*record.stamps, *wardrobe_files([solution_of(record).wardrobe])])
+    with final_copy(rig, merge, lods, out) as copy:
+        export_characters([copy], out, clips)
+
+
+@contextlib.contextmanager
+def final_copy(rig: Any, merge: bool, lods: bool, out: Path) -> Iterator[Any]:
+    """The character as a game gets it in a file like `out`, under its own names, in a scene that is current."""
+    record = character.record_of(rig)
     solution = solution_of(record)
-    check_output(str(out), [*record.stamps, *wardrobe_files([solution.wardrobe])])
     with names_set_aside([rig, *dressing.parts_of(rig)]), scratch_scene() as scene:
         try:
             rigs = finish(add_characters([Solved(None, record.changes, solution)]))
             finish(make_final(rigs, merge, lods, out))
-            export_characters(rigs, out, clips)
+            bpy.context.view_layer.update()
+            yield rigs[0]
         finally:
             bpy.data.batch_remove([*scene.objects, *scene.collection.children])
     shelf.tidy()

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 
+from ...hints import hinted
 from .. import rotations as rot
 from ..rotations import Bools, Floats
 from ..skeleton import Mechanism, Skeleton, heads, tails
 from ..trajectory import flat, on_ground
 from .description import Anatomy, Leg
 from .legs import Evidence, Limb, find_legs
-from .tree import BodyTree, hinted, size_of
+from .tree import BodyTree, size_of
 
 _OFF_AXIS = 0.001  # how much better a plane of symmetry must fit, in sizes, if it is across no axis of the armature
 

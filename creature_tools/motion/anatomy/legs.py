@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...hints import hinted
 from .. import rotations as rot
 from ..rotations import Bools, Floats
 from ..skeleton import Skeleton, heads, tails
-from .tree import BodyTree, hinted
+from .tree import BodyTree
 
 _GIRDLE_WORDS = ("shoulder", "scapula", "clavicle", "collar", "pelvis")
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -42,11 +41,6 @@ class BodyTree:
         """The lowest bone that has all of `bones` at or below it."""
         shared = [step[0] for step in zip(*map(self.path, bones), strict=False) if len(set(step)) == 1]
         return shared[-1]
-
-
-def hinted(name: str, *words: str) -> bool:
-    """Whether one of `words` is a whole word of a bone's name."""
-    return not set(words).isdisjoint(word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name))
 
 
 def size_of(skeleton: Skeleton, bones: Ints | list[int]) -> float:

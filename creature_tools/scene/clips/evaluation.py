@@ -38,6 +38,31 @@ class Stage:
                     most[path] = max(most[path], rig.path_resolve(path))
         return most
 
+    def driven_shapes(self, action: bpy.types.Action, frames: Floats, keys: Any, rig: Any) -> dict[str, Floats]:
+        """The values of the shape `keys` that follow drivers on the original `rig`, by name."""
+        drivers = {each.data_path: each for each in keys.animation_data.drivers if not each.mute}
+        blocks = [block for block in keys.key_blocks if block.path_from_id("value") in drivers]
+        mesh = bpy.data.meshes.new("Creature shapes")
+        holder = bpy.data.objects.new("Creature shapes", mesh)
+        try:
+            mesh.vertices.add(1)
+            for block in keys.key_blocks:
+                twin = holder.shape_key_add(name=block.name)
+                twin.slider_min, twin.slider_max, twin.value = block.slider_min, block.slider_max, block.value
+            data: Any = mesh.shape_keys.animation_data_create()
+            for driver in drivers.values():
+                variables = data.drivers.from_existing(src_driver=driver).driver.variables
+                for target in (each for variable in variables for each in variable.targets if each.id == rig):
+                    target.id = self._rig
+            self._scene.collection.objects.link(holder)
+            rows = []
+            for _ in self._play(action, frames):
+                shown: Any = mesh.shape_keys.evaluated_get(self._scene.view_layers[0].depsgraph)
+                rows.append([shown.key_blocks[block.name].value for block in blocks])
+            return {block.name: values for block, values in zip(blocks, np.array(rows).T)}
+        finally:
+            bpy.data.batch_remove([holder, mesh])
+
     def _play(self, action: bpy.types.Action, frames: Floats) -> Iterator[Any]:
         compat.assign(self._rig, action)
         return _evaluated(self._scene, self._rig, frames)

@@ -154,3 +154,18 @@ def _levers(skeleton: Skeleton) -> Floats:
         if (parent := skeleton.parents[bone]) >= 0:
             levers[parent] = max(levers[parent], levers[bone] + rot.norm(heads(skeleton.offsets[bone])))
     return levers
+
+
+def poses_of(source: Sampled, skeleton: Skeleton, table: Floats) -> Floats:
+    """What the rig makes of a table (frames, bones, SLOTS) that no action holds, on the frames of `source`."""
+    reading, frames = source.reading, source.clip.frames
+    if not source.live:
+        return skeleton.pose(reading.layout.channels(table))
+    sheet = bone_sheet(reading.layout, table[:, None], np.ones(len(skeleton), bool))
+    trials: list[bpy.types.Action] = []
+    try:
+        write_actions(reading.rig, sheet + other_curves(reading, frames, loop=False), frames, trials)
+        with staged(reading.rig, reading.unkeyed, reading.switches) as stage:
+            return stage.poses(trials[0], frames)
+    finally:
+        bpy.data.batch_remove(trials)

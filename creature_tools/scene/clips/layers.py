@@ -11,6 +11,7 @@ from typing import Any, Literal
 import bpy
 import numpy as np
 
+from ... import storage
 from ...motion import eulers
 from ...motion import rotations as rot
 from ...motion.rotations import Bools, Floats
@@ -148,3 +149,9 @@ def write_layers(
 def base_of(layer: Any) -> bpy.types.Action | None:
     base = layer.get(BASE)
     return base if isinstance(base, bpy.types.Action) else None
+
+
+def reference_frame(layer: Any) -> float | None:
+    """The one frame of its base that a layer was made against, if it was."""
+    text = layer.get(ADDITIVE)
+    return storage.parse_json(text, f"'{layer.name}'").get("frame") if isinstance(text, str) else None

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 
+import bpy
 import numpy as np
 
 from ...errors import CreatureError
@@ -87,3 +89,24 @@ def _frames(reading: Reading, span: tuple[float, float] | None, bones: int) -> F
             "Give the action a manual frame range around one cycle."
         )
     return np.linspace(start, end, steps + 1)
+
+
+def frames_of(*readings: Reading, span: tuple[float, float] | None = None) -> Floats:
+    """Every whole frame of the first clip, and every key that lies between two."""
+    action = readings[0].action
+    start, end = span or (f(action.frame_range[i], action.curve_frame_range[i]) for i, f in enumerate((min, max)))
+    end = max(end, start + 1)
+    if end - start > (most := MOST_BONE_SAMPLES // len(readings[0].layout.modes)):
+        raise CreatureError(
+            f"'{action.name}' has {end - start:.0f} frames, and the limit for this rig is {most}. "
+            "Delete any stray keys, or cut the clip in parts."
+        )
+    keys = np.concatenate([[start, end], *(each.key_times() for each in readings)])
+    keys = np.where(np.abs(keys - keys.round()) < 2e-3, keys.round(), keys)
+    frames = np.union1d(keys[(keys > start - 2e-3) & (keys < end + 2e-3)], np.arange(math.ceil(start), end))
+    return frames[np.r_[True, np.diff(frames) > 1e-3]]
+
+
+def frame_rate() -> float:
+    render = bpy.context.scene.render
+    return render.fps / render.fps_base

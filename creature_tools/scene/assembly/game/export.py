@@ -35,7 +35,7 @@ def export_characters(rigs: Sequence[Any], path: Path, clips: bool) -> None:
     options = {"bake_anim_use_all_actions": False}
     if path.suffix.lower() != ".fbx":
         options = {"export_anim_single_armature": False, "export_force_sampling": any(map(_needs_sampling, rigs))}
-    with replacing(path) as temporary, _without_our_notes():
+    with replacing(path) as temporary, without_our_notes():
         write_scene(temporary, path, clips, **options)
 
 
@@ -58,7 +58,7 @@ def _needs_sampling(rig: Any) -> bool:
 
 
 @contextlib.contextmanager
-def _without_our_notes() -> Iterator[None]:
+def without_our_notes() -> Iterator[None]:
     """Exporters write custom properties, and ours hold keys and paths of this computer."""
     data = bpy.data
     owners = [*data.meshes, *data.materials, *data.armatures, *data.actions, *data.images]

@@ -1,0 +1,208 @@
+"""Reads each clip onto the game skeleton, and finds what an engine needs to know about it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...errors import CreatureError
+from ...hints import GAIT_WORDS, WALK_WORDS, hinted
+from ...motion import contacts
+from ...motion import rotations as rot
+from ...motion.anatomy.tree import size_of
+from ...motion.creature import Creature
+from ...motion.gait import Footfall, standing_feet
+from ...motion.game import travel
+from ...motion.game.skeleton import GameSkeleton
+from ...motion.game.tracks import Tracks, over_rest, with_first_frame
+from ...motion.rotations import Bools, Floats
+from ...motion.skeleton import heads
+from ...motion.trajectory import flat
+from ...scene import compat
+from ...scene.clips import belongings, layers
+from ...scene.clips.evaluation import staged
+from ...scene.clips.keying import poses_of
+from ...scene.clips.reading import Reading, read_curves
+from ...scene.clips.roles import role_of
+from ...scene.clips.sampling import Sampled, frame_rate, frames_of, sample_at
+from ...scene.rigs import scale_of
+from ..study import Study, Walk, is_gait
+from ..turns.status import polish_of
+
+_LOOP_WORDS = (*WALK_WORDS, *GAIT_WORDS, "idle", "loop", "cycle", "swim", "flap", "glide", "fly", "sleep", "strafe")
+
+
+@dataclass(frozen=True)
+class GameClip:
+    action: bpy.types.Action
+    tracks: Tracks
+    loop: bool
+    first_frame: float
+    starts_at: float = 0.0  # seconds: after a reference frame, for an engine that wants one
+    speeds: tuple[float, float, float] = (0.0, 0.0, 0.0)  # ahead, to the left, and radians a second
+    root_motion: bool = False
+    events: tuple[tuple[float, str, str], ...] = ()  # time, kind and leg
+
+
+@dataclass(frozen=True, eq=False)
+class Converter:
+    study: Study
+    creature: Creature
+    game: GameSkeleton
+    parts: list[Any]
+    additive: str
+
+    @cached_property
+    def forward(self) -> Floats:
+        return rot.unit(rot.rotate(self.game.into_game, self.creature.anatomy.frame()[0, :3]) * (1, 1, 0))
+
+    @cached_property
+    def _size(self) -> float:
+        return size_of(self.creature.skeleton, self.creature.tree.bones) * scale_of(self.game.into_game)
+
+    @cached_property
+    def _feet(self) -> tuple[Footfall, ...]:
+        return standing_feet(self.creature)
+
+    def convert(self, action: bpy.types.Action) -> GameClip:
+        return self._layer(action) if layers.ADDITIVE in action else self._clip(action)
+
+    def _clip(self, action: bpy.types.Action) -> GameClip:
+        sampled, pose = self._sample(action)
+        frames, role = sampled.clip.frames, role_of(action)
+        walk = None if role else self._as_gait(action, sampled, pose)
+        if walk and not walk.cycle.closed and len(walk.cycle) == len(frames):  # an engine needs the closing key
+            frames = walk.cycle.frames
+            pose = np.concatenate([pose, rot.translation(walk.cycle.travel) @ pose[:1]])
+        times = (frames - frames[0]) / frame_rate()
+        joints = self._rooted(pose, times, roams=bool(role and not role.loop))
+        moves = rot.transform(joints[:, 0, :3, :3] @ self.game.rest[0, :3, :3].T, heads(joints[:, 0]))
+        moving = bool(
+            np.ptp(moves, axis=0)[:3, :3].max() > 1e-3 or np.ptp(heads(moves), axis=0).max() > 1e-3 * self._size
+        )
+        closed = travel.is_closed(heads(joints[:, 1:]), self._size)
+        loop = role.loop if role else action.use_cyclic or bool(walk) or (closed and hinted(action.name, *_LOOP_WORDS))
+        speeds = travel.speeds(moves, self.forward, times[-1])
+        if role and "lap" in role.details:
+            speeds = self._speeds_of_lap(np.array(role.details["lap"]), role.spaces["turn"][0], times[-1])
+        elif walk and not moving:
+            way = rot.rotate(self.game.into_game, walk.gait.frame[0, :3]) * walk.gait.stride
+            pace = complex(flat(way) / flat(self.forward)) / times[-1]
+            speeds = pace.real, pace.imag, 0.0
+        tracks = Tracks(times, self.game.local(joints), self._shapes(sampled, frames))
+        events = _events(self._downs(pose, times, walk, moving, speeds), times, loop)
+        return GameClip(action, tracks, loop, float(frames[0]), 0.0, speeds, moving, events)
+
+    def _sample(self, action: bpy.types.Action) -> tuple[Sampled, Floats]:
+        """The poses have the clip's polish, and the travel that is keyed on the object."""
+        rig, skeleton = self.study.rig, self.study.skeleton
+        reading = Reading(rig, action)
+        frames = frames_of(reading)
+        sampled = sample_at(reading, skeleton, frames)
+        pose = sampled.clip.pose
+        if polish := polish_of(action):
+            table = layers.strip_table(Reading(rig, polish), frames)
+            pose = poses_of(sampled, skeleton, layers.combined(reading.layout, reading.table(frames), table))
+        basis = reading.object_basis(frames)
+        return sampled, (rot.inverse(basis[0]) @ basis)[:, None] @ pose
+
+    def _as_gait(self, action: bpy.types.Action, sampled: Sampled, pose: Floats) -> Walk | None:
+        frame = self.creature.anatomy.frame()
+        lifted = [not contacts.is_low(foot, rot.move(frame, foot.sole.points(pose))).all() for foot in self._feet]
+        if not any(lifted) and not hinted(action.name, *_LOOP_WORDS):
+            return None
+        try:
+            walk = self.study.walk(action)
+        except CreatureError:
+            return None
+        finally:
+            self.study.forget(action)
+        whole = np.ptp(walk.cycle.frames) > 0.8 * np.ptp(sampled.clip.frames)
+        return walk if is_gait(walk) and whole and abs(walk.cycle.turn) < np.radians(15) else None
+
+    def _rooted(self, pose: Floats, times: Floats, roams: bool) -> Floats:
+        joints, creature = self.game.joints(pose), self.creature
+        bones = creature.numbers(creature.anatomy.spine) + [leg.bones[0] for leg in creature.legs]
+        body = rot.move(self.game.into_game, heads(pose[:, bones if creature.legs else creature.trunk]))
+        joints[:, 0] = travel.root_track(joints[:, 0], self.game.rest[0], body, times, self._size, roams)
+        return joints
+
+    def _speeds_of_lap(self, lap: Floats, degrees: float, seconds: float) -> tuple[float, float, float]:
+        start = heads(self.game.rest[0])
+        end = rot.move(self.game.into_game @ lap @ rot.inverse(self.game.into_game), start)
+        moves = travel.steady(complex(flat(start)), complex(flat(end)), np.radians(degrees), np.linspace(0, 1, 9))
+        return travel.speeds(rot.transform(moves[:, :3, :3], rot.move(moves, start)), self.forward, seconds)
+
+    def _downs(
+        self, pose: Floats, times: Floats, walk: Walk | None, moving: bool, speeds: tuple[float, float, float]
+    ) -> dict[str, Bools]:
+        if walk:
+            at = np.round(times * frame_rate() / np.diff(walk.cycle.frames[:2])).astype(int) % len(walk.cycle)
+            return {
+                foot.leg.name: np.isin(at, np.concatenate([each.samples for each in foot.stances]) % len(walk.cycle))
+                for foot in walk.gait.footfalls
+                if foot.stances
+            }
+        pace = float(np.hypot(*speeds[:2])) / scale_of(self.game.into_game)
+        downs = {}
+        for foot in self._feet:
+            points = rot.move(self.creature.anatomy.frame(), foot.sole.points(pose))
+            still = contacts.is_still(foot, points, times, pace)
+            downs[foot.leg.name] = still if moving and still.any() else contacts.is_low(foot, points)
+        return downs
+
+    def _shapes(self, sampled: Sampled, frames: Floats) -> dict[tuple[str, str], Floats]:
+        reading, found = sampled.reading, {}
+        if not (shaped := [part for part in self.parts if part.data.shape_keys]):
+            return {}
+        actions = dict(belongings.shape_actions(reading.rig, reading.action))
+        for part in shaped:
+            keys = part.data.shape_keys
+            curves = read_curves(compat.curves(actions[keys], keys)) if keys in actions else {}
+            for block in keys.key_blocks:
+                if curve := curves.get((block.path_from_id("value"), 0)):
+                    found[part.name, block.name] = curve.sample(frames) + 0 * frames
+            if keys.animation_data and keys.animation_data.drivers:
+                with staged(reading.rig, reading.unkeyed, reading.switches) as stage:
+                    driven = stage.driven_shapes(reading.action, frames, keys, reading.rig)
+                found |= {(part.name, name): values for name, values in driven.items()}
+        return found
+
+    def _layer(self, action: bpy.types.Action) -> GameClip:
+        rig, skeleton, base = self.study.rig, self.study.skeleton, layers.base_of(action)
+        own, below, frame = Reading(rig, action), Reading(rig, base or action), layers.reference_frame(action)
+        frames = frames_of(own, below) if frame is None else frames_of(own)
+        sampled, layout = sample_at(below, skeleton, frames), own.layout
+        under = below.table(frames if frame is None else np.full(len(frames), frame))
+        if base is None:
+            under[:] = layout.at_rest()
+        times = (frames - frames[0]) / frame_rate()
+        joints = self._rooted(poses_of(sampled, skeleton, under), times, roams=False)
+        full = self.game.joints(
+            poses_of(sampled, skeleton, layers.combined(layout, under, layers.strip_table(own, frames)))
+        )
+        full[:, 0] = joints[:, 0]
+        local, rest = self.game.local(full), self.game.at_rest
+        if self.additive != "full":
+            local = over_rest(local, self.game.local(joints), rest)
+        role = role_of(action)
+        clip = GameClip(action, Tracks(times, local), bool(role and role.loop), float(frames[0]))
+        if self.additive != "first_frame":
+            return clip
+        return replace(clip, tracks=with_first_frame(clip.tracks, rest, 1 / frame_rate()), starts_at=1 / frame_rate())
+
+
+def _events(downs: dict[str, Bools], times: Floats, loop: bool) -> tuple[tuple[float, str, str], ...]:
+    events = []
+    for leg, down in downs.items():
+        own = down[:-1] if loop else down
+        before, after = (
+            (np.roll(own, 1), np.roll(own, -1)) if loop else (np.r_[own[0], own[:-1]], np.r_[own[1:], own[-1]])
+        )
+        events += [(float(time), "foot_down", leg) for time in times[: len(own)][own & ~before & after]]
+        events += [(float(time), "foot_up", leg) for time in times[: len(own)][own & before & ~after]]
+    return tuple(sorted(events))

@@ -1,0 +1,34 @@
+"""Each engine's conventions, from `presets/engines`, and what it makes of a name."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from ... import storage
+
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class Engine:
+    format: str
+    additive: str  # "rest", "first_frame" or "full": docs/export.md tells them apart
+    fbx_up: str
+    fbx_units_per_metre: float
+    at_origin: bool
+    not_in_names: str  # a pattern: each match becomes "_"
+    loop_hint: str  # a pattern for what the engine would take out of a name
+    loop_suffix: str  # on a track's name, it makes the engine loop it
+    animation_tree: bool
+
+    def clip_name(self, name: str) -> str:
+        name = re.sub(self.loop_hint, "", name) if self.loop_hint else name
+        return (re.sub(self.not_in_names, "_", name) if self.not_in_names else name) or "_"
+
+
+def engine_named(name: str) -> Engine:
+    path = storage.SHIPPED / "engines" / f"{name}.json"
+    data = storage.read_json(path)
+    storage.check_version(data, f"'{path}'", VERSION)
+    return Engine(**data["settings"])

@@ -1,0 +1,57 @@
+"""Reads exported files with other people's readers: the Khronos validator, three.js and ufbx.
+
+All results are in Blender's axes, and in metres.
+"""
+
+import json
+import shutil
+import struct
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+READERS = Path(__file__).with_name("readers")
+Z_UP = np.array([[1, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1.0]])
+
+
+def mix(*clips, times, vertices=False):
+    """Each clip is a name, or a dict with `name`, `weight` and `add`."""
+    parts = [{"weight": 1} | (each if isinstance(each, dict) else {"name": each}) for each in clips]
+    return {"clips": parts, "times": list(map(float, times)), "vertices": vertices}
+
+
+def in_three(path, *plays):
+    """Fails on any error of the validator. For each play: every joint's matrices by name, and the vertices."""
+    if not (shutil.which("node") and (READERS / "node_modules").is_dir()):
+        pytest.skip("needs Node.js, and then 'make setup'")
+    request = json.dumps({"file": str(path), "plays": plays})
+    done = subprocess.run(["node", READERS / "read.js"], input=request, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr[-2000:]
+    answer = json.loads(done.stdout)
+    assert answer["errors"] == []
+    results = []
+    for frames in answer["plays"]:
+        joints = Z_UP @ np.array([each["joints"] for each in frames]).reshape(len(frames), -1, 4, 4).swapaxes(-1, -2)
+        vertices = np.array([each["vertices"] for each in frames]).reshape(len(frames), -1, 3) @ Z_UP[:3, :3].T
+        results.append((dict(zip(answer["names"], joints.swapaxes(0, 1))), vertices))
+    return results
+
+
+def in_ufbx(path, times_by_clip):
+    """For each clip, every joint's places by name. In its own process: ufbx does not survive its own clean-up."""
+    request = json.dumps({name: list(map(float, times)) for name, times in times_by_clip.items()})
+    command = [sys.executable, READERS / "read_fbx.py", path]
+    search = {"PYTHONPATH": ":".join(each for each in sys.path if "packages" in each or ".venv" in each)}
+    done = subprocess.run(command, input=request, capture_output=True, text=True, check=False, env=search)
+    assert done.returncode == 0, done.stderr[-2000:]
+    return {
+        clip: {name: np.array(it) for name, it in joints.items()} for clip, joints in json.loads(done.stdout).items()
+    }
+
+
+def document_of(path):
+    raw = Path(path).read_bytes()
+    return json.loads(raw[20 : 20 + struct.unpack_from("<I", raw, 12)[0]])

@@ -1,0 +1,63 @@
+"""Measures an export against Blender's own evaluation."""
+
+import json
+
+import bpy
+import numpy as np
+
+from . import engines
+from .playing import play
+
+
+def manifest_of(folder, name="it"):
+    return json.loads((folder / f"{name}.manifest.json").read_text(encoding="utf-8"))
+
+
+def blender_has(rig, action):
+    """The times of a clip's frames, and every bone's places on them, from the rest pose."""
+    for bone in rig.pose.bones:
+        bone.matrix_basis.identity()
+    first, last = bpy.data.actions[action].frame_range
+    played, render = play(rig, action, round(last - first) + 1), bpy.context.scene.render
+    times = np.linspace(0, last - first, round(last - first) + 1) * render.fps_base / render.fps
+    return times, {bone: played.head(bone) for bone in played.matrices}
+
+
+def worst_miss(read, truth, manifest):
+    """In heights of the creature. The root is the export's own."""
+    creature = manifest["creature"]
+    return (
+        max(np.linalg.norm(read[bone] - truth[bone], axis=1).max() for bone in creature["bones"][1:])
+        / creature["height"]
+    )
+
+
+def blend_slide(path, manifest, one, other):
+    """The worst foot's slide in an even blend of two loops, in % of leg length, with the root moved as an engine does:
+    by the mean of the clips' steps."""
+    times, root = (
+        np.linspace(0, one["length"], round(one["length"] * manifest["frame_rate"]) + 1),
+        manifest["creature"]["root"],
+    )
+    halves = [{"name": each["track"], "weight": 0.5} for each in (one, other)]
+    plays = [engines.mix(*halves, times=times), *(engines.mix(each["track"], times=times) for each in (one, other))]
+    (blend, _), *alone = engines.in_three(path, *plays)
+    steps = sum(np.linalg.inv(each[root][:-1]) @ each[root][1:] for each, _ in alone) / 2
+    u, _, v = np.linalg.svd(steps[:, :3, :3])
+    steps[:, :3, :3] = u @ v
+    carried = [blend[root][0]]
+    for step in steps:
+        carried.append(carried[-1] @ step)
+    places = {bone: (np.array(carried) @ np.linalg.inv(blend[root]) @ each)[:, :3, 3] for bone, each in blend.items()}
+    slides = []
+    for leg in manifest["creature"]["legs"]:
+        rig_bones = [bone for bone in leg["bones"] + leg["foot"] if bone in places]
+        if not leg["foot"]:
+            continue  # it ends at a tail, which no file holds
+        length = sum(np.linalg.norm(places[a][0] - places[b][0]) for a, b in zip(rig_bones, rig_bones[1:]))
+        moved = np.min([np.linalg.norm(np.diff(places[bone][:, :2], axis=0), axis=1) for bone in leg["foot"]], axis=0)
+        events = [each for each in one["events"] if each["leg"] == leg["name"]]
+        down, up = (next(it["time"] for it in events if it["kind"] == kind) for kind in ("foot_down", "foot_up"))
+        stance = (times[:-1] - down + 1e-4) % one["length"] < (up - down) % one["length"]
+        slides.append(100 * moved[stance].sum() / length)
+    return max(slides)

@@ -1,0 +1,54 @@
+// Reads one request as JSON on standard input: validates a .glb file, and plays mixes of its clips in three.js.
+import { readFileSync } from "node:fs";
+import validator from "gltf-validator";
+import { AnimationMixer, AnimationUtils, AnimationClip, LoopOnce, Vector3 } from "three";
+import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+
+const request = JSON.parse(readFileSync(0, "utf8"));
+const bytes = new Uint8Array(readFileSync(request.file));
+const { issues } = await validator.validateBytes(bytes);
+const loader = new GLTFLoader().register(() => ({ name: "no pictures", loadTexture: async () => null }));
+const { scene, animations, parser } = await loader.parseAsync(bytes.slice().buffer, "");
+
+const named = {};
+const meshes = [];
+scene.traverse((node) => {
+  const index = parser.associations.get(node)?.nodes;
+  if (node.isBone) named[parser.json.nodes[index].name] = node;
+  if (node.isMesh) meshes.push(node);
+});
+
+// The rest pose as a clip, which is what an additive layer is measured from.
+function additive(clip) {
+  const rest = clip.tracks.map((track) => {
+    const [, node, field] = track.name.match(/(.*)\.(\w+)$/);
+    return new track.constructor(track.name, [0], scene.getObjectByName(node)[field].toArray());
+  });
+  return AnimationUtils.makeClipAdditive(clip.clone(), 0, new AnimationClip("rest", 1, rest));
+}
+
+function play({ clips, times, vertices }) {
+  const mixer = new AnimationMixer(scene);
+  const actions = clips.map(({ name, weight, add }) => {
+    const clip = animations.find((each) => each.name === name);
+    return mixer.clipAction(add ? additive(clip) : clip).setEffectiveWeight(weight).setLoop(LoopOnce);
+  });
+  const frames = times.map((time) => {
+    for (const action of actions) Object.assign(action.play(), { time, paused: true });
+    mixer.update(0);
+    scene.updateMatrixWorld(true);
+    const points = (mesh) =>
+      Array.from({ length: mesh.geometry.attributes.position.count }, (_, index) =>
+        mesh.getVertexPosition(index, new Vector3()).applyMatrix4(mesh.matrixWorld).toArray(),
+      );
+    return {
+      joints: Object.values(named).map((bone) => bone.matrixWorld.toArray()),
+      vertices: vertices ? meshes.flatMap(points) : [],
+    };
+  });
+  mixer.stopAllAction();
+  return frames;
+}
+
+const errors = issues.messages.filter((each) => each.severity === 0);
+console.log(JSON.stringify({ errors, names: Object.keys(named), plays: request.plays.map(play) }));
