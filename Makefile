@@ -18,7 +18,7 @@ endif
 VENV := .venv-$(BPY)
 LINT := .venv-lint
 # pytest-blender reads a part of pytest that version 10 drops.
-TEST_PACKAGES := 'pytest<10' hypothesis pillow
+TEST_PACKAGES := 'pytest<10' hypothesis pillow ufbx
 # In later stubs, every member of bpy.context has the type of a method.
 LINT_PACKAGES := ruff==0.17.8 'pyright[nodejs]==1.1.414' fake-bpy-module-4.5==20260128 'numpy<2'
 PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
@@ -27,9 +27,9 @@ ZIP := dist/creature_tools-$(shell sed -n 's/^version = "\(.*\)"/\1/p' blender_m
 # $(call make_venv,FOLDER,PYTHON VERSION)
 make_venv = test -x $(1)/bin/python || { python="$(or $(PYTHON),$$(tools/find-python $(2)))" && "$$python" -m venv $(1); }
 
-.PHONY: test test-blender demo zip bench lint setup clean
+.PHONY: test test-blender demo zip bench lint setup readers clean
 
-test: setup
+test: setup readers
 	$(VENV)/bin/python -m pytest $(PYTEST_ARGS)
 
 demo: setup
@@ -46,7 +46,7 @@ zip: setup
 	mkdir -p dist
 	$(VENV)/bin/python "$$(find $(VENV) -path '*/bl_pkg/cli/blender_ext.py')" build --output-filepath $(ZIP)
 
-BENCH ?= turns rig neck assemble
+BENCH ?= turns rig neck assemble export
 bench: setup
 	status=0; for each in $(BENCH); do $(VENV)/bin/python benchmarks/$$each.py || status=1; done; exit $$status
 
@@ -56,7 +56,7 @@ lint: $(LINT)/.ready
 	$(LINT)/bin/pyright --pythonpath $(LINT)/bin/python
 
 # Blender's Python gets the test packages from a folder of ours, and its user folder is a temporary one.
-test-blender: setup
+test-blender: setup readers
 	@set -e; \
 	version=$$("$(BLENDER)" --background --factory-startup \
 		--python-expr 'import sys; print("Python=%d.%d" % sys.version_info[:2])' | sed -n 's/^Python=//p'); \
@@ -70,6 +70,14 @@ test-blender: setup
 		$(PYTEST_ARGS) -- --factory-startup --python-exit-code 1 --python-expr "import sys; sys.path.append('$$packages')"
 
 setup: $(VENV)/.ready
+
+# three.js and the Khronos validator. Without Node.js, the tests that need them are skipped.
+READERS := tests/support/readers
+readers: $(if $(shell command -v npm),$(READERS)/node_modules/.ready)
+
+$(READERS)/node_modules/.ready: $(READERS)/package.json
+	cd $(READERS) && npm install --silent --no-package-lock --no-audit --no-fund
+	touch $@
 
 $(VENV)/.ready: pyproject.toml Makefile
 	$(call make_venv,$(VENV),$(PYTHON_$(BPY)))

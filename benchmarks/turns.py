@@ -3,67 +3,23 @@
 The real creatures are used where `../shared/assets` exists; the sample and a Rigify wolf always are.
 """
 
-import platform
-import sys
-import time
 import tracemalloc
-from pathlib import Path
 
-CHECKOUT = Path(__file__).resolve().parents[1]
-sys.path[:0] = [str(CHECKOUT), str(CHECKOUT / "tests")]
+import bpy
+from measuring import CREATURES, best_of, fresh, nla_bake, opened, report, timed
 
-import bpy  # noqa: E402
-
-from creature_tools.exiting import exit_now  # noqa: E402
-from creature_tools.jobs import turns  # noqa: E402
-from creature_tools.scene import annotations, compat, files, lookup  # noqa: E402
-from creature_tools.scene.keys import read_keys, write_keys  # noqa: E402
-from creature_tools.scene.sample import add_sample  # noqa: E402
-from creature_tools.silence import STDOUT, silenced  # noqa: E402
-from support.rigify_wolf import add_rigify_wolf  # noqa: E402
-
-CREATURES = CHECKOUT.parent / "shared" / "assets" / "creatures"
-
-
-def best_of(repeats, work, rig):
-    """The least time of a first click: what each run made is removed before the next."""
-    times = []
-    for _ in range(repeats):
-        before = {*bpy.data.actions, *bpy.data.objects, *bpy.data.curves}
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-        bpy.data.batch_remove({*bpy.data.actions, *bpy.data.objects, *bpy.data.curves} - before)
-        rig.pop(annotations.ANATOMY, None)
-    return min(times)
-
-
-def five_nla_bakes(rig, action):
-    first, last = map(round, action.frame_range)
-    for _ in range(5):
-        compat.assign(rig, action)
-        bpy.ops.nla.bake(
-            frame_start=first, frame_end=last, only_selected=False, visual_keying=True, bake_types={"POSE"}
-        )
+from creature_tools.jobs import turns
+from creature_tools.scene import compat, lookup
+from creature_tools.scene.keys import read_keys, write_keys
+from creature_tools.scene.sample import add_sample
+from support.rigify_wolf import add_rigify_wolf
 
 
 def beside_nla_bake(label, rig, name, most, repeats):
     action = lookup.find_action(rig, name)
-    bpy.context.view_layer.objects.active = rig
-    rig.select_set(True)
     ours = best_of(repeats, lambda: turns.run(rig, turns.Settings(action=name)), rig)
-    theirs = best_of(repeats, lambda: five_nla_bakes(rig, action), rig)
-    return f"{label:<24}{1000 * ours:9.0f} ms{1000 * theirs:9.0f} ms", ours / theirs, most
-
-
-def opened(name, action):
-    files.open_file(CREATURES / name, action)
-    return lookup.find_rig()
-
-
-def fresh(add):
-    files.new_file()
-    return add()
+    theirs = best_of(repeats, lambda: [nla_bake(rig, action) for _ in range(5)], rig)
+    return timed(label, ours, theirs, most)
 
 
 def with_more_frames(rig):
@@ -113,23 +69,9 @@ def measurements():
     seconds, peak = cost(fresh(add_sample))
     for label, grow in (("frames", with_more_frames), ("bones", with_more_bones)):
         more_seconds, more_peak = cost(grow(fresh(add_sample)))
-        yield (
-            f"{'time, 10 x ' + label:<24}{1000 * more_seconds:9.0f} ms{1000 * seconds:9.0f} ms",
-            more_seconds / seconds,
-            12,
-        )
-        yield f"{'memory, 10 x ' + label:<24}{more_peak / 1e6:9.1f} MB{peak / 1e6:9.1f} MB", more_peak / peak, 12
-
-
-def main():
-    with silenced(STDOUT):
-        rows = list(measurements())
-    print(f"Turn sets in Blender {bpy.app.version_string}, {platform.machine()}")
-    print(f"{'':<24}{'ours':>12}{'baseline':>12}{'ratio':>8}{'target':>8}")
-    for figures, ratio, most in rows:
-        print(f"{figures}{ratio:8.2f}{most:8g}{'' if ratio <= most else '  missed'}")
-    return int(any(ratio > most for _, ratio, most in rows))
+        yield timed(f"time, 10 x {label}", more_seconds, seconds, 12)
+        yield f"memory, 10 x {label}", more_peak / 1e6, peak / 1e6, "MB", 12
 
 
 if __name__ == "__main__":
-    exit_now(main())
+    report("Turn sets", measurements)

@@ -10,14 +10,14 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, NoReturn
 
 from . import __version__
-from .errors import CreatureError
+from .errors import CreatureError, explain
 from .exiting import exit_now
 from .flags import Parser, WrongCall
 from .jobs import registry
 from .jobs.job import FileJob, Job, finish
 from .jobs.settings import settings_of
 from .silence import STDERR, STDOUT, debugging, silenced
-from .storage import listed, suggestion
+from .storage import listed, plain, suggestion
 
 DONE, FAILED, WRONG_CALL = 0, 1, 2
 
@@ -43,25 +43,16 @@ def main(arguments: Sequence[str]) -> int:
         # What is pending is Blender's start-up banner, when the output goes to a pipe or a file.
         with silenced(STDOUT, pending_too=True):
             result = _run(list(arguments))
-        _print(_json_text(result.data) if as_json else result.text, sys.stdout)
+        _print(json.dumps(plain(result.data), indent=2) if as_json else result.text, sys.stdout)
         return result.status
     except (Exception, KeyboardInterrupt) as error:
         if debugging():
             traceback.print_exc()
-        message = _explain(error)
+        message = explain(error)
         _print(f"creature: {message}", sys.stderr)
         if as_json:
-            _print(_json_text({"error": message}), sys.stdout)
+            _print(json.dumps({"error": message}, indent=2), sys.stdout)
         return WRONG_CALL if isinstance(error, WrongCall) else FAILED
-
-
-def _explain(error: BaseException) -> str:
-    if isinstance(error, CreatureError):
-        return str(error)
-    if isinstance(error, KeyboardInterrupt):
-        return "Interrupted."
-    words = " ".join(str(error).strip().splitlines()[-1:])
-    return f"Unexpected {type(error).__name__}: {words}. Please report it, with what CREATURE_DEBUG=1 then prints."
 
 
 def _print(text: str, stream: Any) -> None:
@@ -69,12 +60,6 @@ def _print(text: str, stream: Any) -> None:
     encoding = getattr(stream, "encoding", None) or "utf-8"
     with contextlib.suppress(BrokenPipeError):
         print(text.encode(encoding, "backslashreplace").decode(encoding).rstrip("\n"), file=stream, flush=True)
-
-
-def _json_text(data: dict[str, Any]) -> str:
-    # Once through and back turns NaN, which JSON lacks, into null.
-    plain = json.loads(json.dumps(data, default=lambda array: array.tolist()), parse_constant=lambda _: None)
-    return json.dumps(plain, indent=2)
 
 
 def _run(arguments: list[str]) -> Result:

@@ -3,3 +3,12 @@
 
 class CreatureError(Exception):
     """Bad input or work that cannot be done. The message names the thing and says what to do."""
+
+
+def explain(error: BaseException) -> str:
+    if isinstance(error, CreatureError):
+        return str(error)
+    if isinstance(error, KeyboardInterrupt):
+        return "Interrupted."
+    words = " ".join(str(error).strip().splitlines()[-1:])
+    return f"Unexpected {type(error).__name__}: {words}. Please report it, with what CREATURE_DEBUG=1 then prints."

@@ -22,6 +22,7 @@ PathLike = str | os.PathLike[str]
 
 MOST_BYTES = 32 * 2**20
 MOST_DEPTH = 64
+TEMPORARY = ".creature-"  # starts the name of a file that is being written
 
 _PACKAGE = Path(__file__).resolve().parent
 # Inside the package when pip installed it, and beside it in the extension.
@@ -84,7 +85,7 @@ def _cannot_write(path: PathLike, why: str) -> CreatureError:
 
 
 def _temporary_name(folder: Path, suffix: str) -> Path:
-    return folder / f".creature-{secrets.token_hex(6)}{suffix}"
+    return folder / f"{TEMPORARY}{secrets.token_hex(6)}{suffix}"
 
 
 @contextlib.contextmanager
@@ -127,6 +128,11 @@ def holds(path: PathLike, content: bytes) -> bool:
         return os.path.getsize(path) == len(content) and Path(path).read_bytes() == content
     except OSError:
         return False
+
+
+def plain(data: Any) -> Any:
+    """Lists for arrays, and None for NaN, which JSON lacks."""
+    return json.loads(json.dumps(data, default=lambda array: array.tolist()), parse_constant=lambda _: None)
 
 
 def json_text(data: Any) -> str:

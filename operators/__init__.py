@@ -5,7 +5,7 @@ Modules here and in `panels` import whatever needs numpy inside their functions,
 
 import bpy
 
-from . import anatomy, assemble, clips, neck, presets, rig, sample, tools, turns, watching
+from . import anatomy, assemble, batch, clips, export, neck, presets, rig, sample, tools, turns, watching
 from .neck import live
 
 # Each has CLASSES. A new tool adds its module here.
@@ -18,6 +18,8 @@ MODULES = (
     turns,
     neck,
     assemble,
+    export,
+    batch,
 )
 
 
@@ -29,9 +31,12 @@ def register() -> None:
     watching.register()
     live.register()
     assemble.register()
+    export.register()
 
 
 def unregister() -> None:
+    batch.stop()
+    export.unregister()
     assemble.unregister()
     live.unregister()
     watching.unregister()

@@ -68,3 +68,11 @@ def clip_in_hand(rig: bpy.types.Object, name: str = "") -> bpy.types.Action:
     if clip is None:
         raise CreatureError(f"'{rig.name}' has no clips: no action keys its bones. Animate it, or import a clip.")
     return clip
+
+
+def clip_on_show(rig: bpy.types.Object) -> bpy.types.Action:
+    """The one that plays, or else the picked one."""
+    from ..creature_tools.scene.clips import playback, stack
+
+    playing = rig.animation_data.action if rig.animation_data else None
+    return playback.playing(rig) or playing or stack.shown_base(rig) or clip_in_hand(rig)

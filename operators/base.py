@@ -169,6 +169,9 @@ class JobButton(LongButton):
         """Values for settings that were not given, such as the picked clip."""
         return {}
 
+    def is_click(self) -> bool:
+        return self.options.is_invoke
+
     def run(self, rig: bpy.types.Object, settings: Any) -> Steps[Any]:
         return self.tool.job.steps(rig, settings)
 
@@ -181,7 +184,7 @@ class JobButton(LongButton):
 
         properties: Any = self.properties
         rig, preset = rig_in_hand(context, properties.armature), getattr(properties, "preset", "")
-        values = self.tool.chosen(rig) if self.options.is_invoke else {}
+        values = self.tool.chosen(rig) if self.is_click() else {}
         if preset:
             values = {name: value for name, value in values.items() if not self.tool.settings[name].in_presets}
         values |= self.implied(rig)

@@ -6,12 +6,14 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+ANY_RIG = "\0"
+
 
 @dataclass(frozen=True)
 class Notice:
     text: str
     failed: bool = False
-    rig: str = ""  # it is shown only with this armature, if any is named
+    rig: str = ""  # it is shown only while this armature is active, or none
     retry: tuple[str, dict[str, Any]] | None = None  # the call that would replace the artist's work, if allowed
 
 

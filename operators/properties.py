@@ -24,6 +24,9 @@ def property_for(setting: Setting, in_panel: bool = False, **more: Any) -> Any:
         return bpy.props.EnumProperty(
             items=[(each, each.replace("_", " ").title(), "") for each in setting.choices], **more
         )
+    if setting.whole:
+        limits: Any = {"min": int(setting.least), "max": int(setting.most)} if in_panel else {}
+        return bpy.props.IntProperty(**more, **limits)
     if setting.kind == "number":
         least, most = (to_property(setting, each, in_panel) for each in (setting.least, setting.most))
         looks: dict[str, Any] = {
@@ -34,11 +37,11 @@ def property_for(setting: Setting, in_panel: bool = False, **more: Any) -> Any:
         if in_panel:  # a script's value is refused when out of range, and not clamped in silence
             more |= {"min": max(least, -_LARGEST), "max": min(most, _LARGEST)}
         return bpy.props.FloatProperty(**looks, **more)
-    if not setting.kind.startswith("file"):
+    if not setting.is_path:
         return bpy.props.StringProperty(**more)
     if in_panel and bpy.app.version >= (4, 5):
         more["options"] = {"PATH_SUPPORTS_BLEND_RELATIVE"}
-    return bpy.props.StringProperty(subtype="FILE_PATH", **more)
+    return bpy.props.StringProperty(subtype="DIR_PATH" if setting.kind == "folder_out" else "FILE_PATH", **more)
 
 
 def to_property(setting: Setting, value: Any, in_panel: bool = False) -> Any:
@@ -46,6 +49,8 @@ def to_property(setting: Setting, value: Any, in_panel: bool = False) -> Any:
         return ", ".join(f"{each:g}" for each in value)
     if setting.kind == "texts":
         return "\n".join(value)
+    if setting.whole:
+        return int(value)
     if setting.kind == "number" and setting.unit == "degrees" and in_panel:
         return math.radians(value)
     return value
@@ -59,7 +64,7 @@ def from_property(setting: Setting, value: Any, in_panel: bool = False) -> Any:
             raise CreatureError(f"'{setting.name}' must be numbers with commas between, not {value!r}.") from None
     if setting.kind == "texts":
         return tuple(value.splitlines())
-    if setting.kind == "number":
+    if setting.kind == "number" and not setting.whole:
         number = math.degrees(value) if setting.unit == "degrees" and in_panel else value
         return float(f"{number:.6g}")  # Blender keeps single precision
-    return bpy.path.abspath(value) if setting.kind.startswith("file") and value else value
+    return bpy.path.abspath(value) if setting.is_path and value else value

@@ -83,6 +83,22 @@ def redraw(region_type: str = "") -> None:
                     region.tag_redraw()
 
 
+def whisper(text: str) -> None:
+    """A line in the status bar, for a few seconds, from work that no button started."""
+    for window in bpy.context.window_manager.windows if not bpy.app.background else ():
+        with bpy.context.temp_override(window=window):
+            window.workspace.status_text_set(text)
+        if not bpy.app.timers.is_registered(_hush):
+            bpy.app.timers.register(_hush, first_interval=4)
+    redraw("UI")
+
+
+def _hush() -> None:
+    for window in bpy.context.window_manager.windows:
+        with bpy.context.temp_override(window=window):
+            window.workspace.status_text_set(None)
+
+
 def refresh() -> None:
     """Works out all that has been asked for."""
     _Changes.are_ours = True  # sampling a rig with constraints makes and removes a scene
@@ -151,4 +167,5 @@ def register() -> None:
 
 def unregister() -> None:
     detach(_HANDLERS, _when_quiet)
+    detach({}, _hush)
     _on_load()

@@ -2,7 +2,7 @@
 
 import bpy
 
-from . import assemble, bird, clips, creature, legs, neck, overlay, preferences, presets, rig, stretch, turns
+from . import assemble, bird, clips, creature, export, legs, neck, overlay, preferences, presets, rig, stretch, turns
 
 # Each has CLASSES, and the tab shows them in this order. A new tool adds its module here.
 MODULES = (
@@ -15,6 +15,7 @@ MODULES = (
     turns,
     neck,
     assemble,
+    export,
     bird,
 )
 

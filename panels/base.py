@@ -46,7 +46,11 @@ def labelled(layout: Any, label: str, share: float = 0.4) -> Any:
 def draw_settings(layout: Any, tool: Tool, rig: bpy.types.Object, names: Iterable[str]) -> None:
     column = layout.column(align=True)
     for name in names:
-        column.prop(tool.stored(rig), name)
+        owners = {"clip": (bpy.data, "actions"), "bone": (rig.data, "bones"), "object": (bpy.context.scene, "objects")}
+        if offered := owners.get(tool.kept[name].picks):
+            column.prop_search(tool.stored(rig), name, *offered)
+        else:
+            column.prop(tool.stored(rig), name)
 
 
 def draw_button(layout: Any, operator: str, values: dict[str, Any], **looks: Any) -> None:
@@ -68,7 +72,12 @@ def draw_main_button(layout: Any, topic: str, operator: str, text: str, icon: st
 
 def draw_notice(layout: Any, topic: str) -> None:
     notice, rig = notices.latest.get(topic), active_rig(bpy.context)
-    if notice and notice.text and notice.rig == (rig.name if rig else "") and topic not in notices.progress:
+    if (
+        notice
+        and notice.text
+        and notice.rig in (rig.name if rig else "", notices.ANY_RIG)
+        and topic not in notices.progress
+    ):
         if notice.failed:
             draw_error(layout, notice.text)
             if notice.retry:

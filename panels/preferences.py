@@ -52,13 +52,16 @@ class CreaturePreferences(bpy.types.AddonPreferences):
         default=True,
         update=_changed,
     )
+    export_on_save: bpy.props.BoolProperty(
+        name="Export on Save", description="Whenever you save, export again each creature that you have exported"
+    )
     wardrobe_folders: bpy.props.CollectionProperty(type=CREATURE_PG_folder)
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         layout.use_property_split = True
         PRESETS.get(None)  # so that the names are there when the field is clicked
-        for name in ("preset_folder", "default_preset", "show_overlay"):
+        for name in ("preset_folder", "default_preset", "export_on_save", "show_overlay"):
             layout.prop(self, name)
         column = layout.column(align=True)
         for part in _COLOURS:

@@ -20,6 +20,7 @@ _JOBS = {
     "export": "export",
 }
 _FILE_JOBS = {
+    "batch": "batch",
     "solve": "wardrobe.solve",
     "assemble": "wardrobe.assemble",
     "generate": "wardrobe.generate",

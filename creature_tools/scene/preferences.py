@@ -44,3 +44,7 @@ def wardrobe_folders() -> list[Path]:
     chosen = getattr(_addon().preferences, "wardrobe_folders", ()) if _addon() else ()
     folders = [Path(bpy.path.abspath(each.path)).expanduser() for each in chosen if each.path.strip()]
     return [*folders, *filter(None, [user_folder("wardrobes")])]
+
+
+def export_on_save() -> bool:
+    return bool(getattr(_addon().preferences, "export_on_save", False)) if _addon() else False

@@ -26,7 +26,7 @@ def mix(*clips, times, vertices=False):
 def in_three(path, *plays):
     """Fails on any error of the validator. For each play: every joint's matrices by name, and the vertices."""
     if not (shutil.which("node") and (READERS / "node_modules").is_dir()):
-        pytest.skip("needs Node.js, and then 'make setup'")
+        pytest.skip("needs Node.js, and then 'make readers'")
     request = json.dumps({"file": str(path), "plays": plays})
     done = subprocess.run(["node", READERS / "read.js"], input=request, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr[-2000:]

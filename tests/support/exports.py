@@ -5,6 +5,8 @@ import json
 import bpy
 import numpy as np
 
+from creature_tools.scene import lookup
+
 from . import engines
 from .playing import play
 
@@ -14,9 +16,9 @@ def manifest_of(folder, name="it"):
 
 
 def blender_has(rig, action):
-    """The times of a clip's frames, and every bone's places on them, from the rest pose."""
-    for bone in rig.pose.bones:
-        bone.matrix_basis.identity()
+    """The times of a clip's frames, and every bone's places on them, with nothing left over from other clips."""
+    for bone in set().union(*(lookup.keyed_bones(each, rig) for each in bpy.data.actions)) & set(rig.pose.bones.keys()):
+        rig.pose.bones[bone].matrix_basis.identity()
     first, last = bpy.data.actions[action].frame_range
     played, render = play(rig, action, round(last - first) + 1), bpy.context.scene.render
     times = np.linspace(0, last - first, round(last - first) + 1) * render.fps_base / render.fps
@@ -32,7 +34,7 @@ def worst_miss(read, truth, manifest):
     )
 
 
-def blend_slide(path, manifest, one, other):
+def blend_slide(path, manifest, one, other, lengths):
     """The worst foot's slide in an even blend of two loops, in % of leg length, with the root moved as an engine does:
     by the mean of the clips' steps."""
     times, root = (
@@ -48,14 +50,16 @@ def blend_slide(path, manifest, one, other):
     carried = [blend[root][0]]
     for step in steps:
         carried.append(carried[-1] @ step)
-    places = {bone: (np.array(carried) @ np.linalg.inv(blend[root]) @ each)[:, :3, 3] for bone, each in blend.items()}
+    moved_on = {bone: np.array(carried) @ np.linalg.inv(blend[root]) @ each for bone, each in blend.items()}
+    places = {bone: each[:, :3, 3] for bone, each in moved_on.items()}
     slides = []
     for leg in manifest["creature"]["legs"]:
-        rig_bones = [bone for bone in leg["bones"] + leg["foot"] if bone in places]
-        if not leg["foot"]:
-            continue  # it ends at a tail, which no file holds
-        length = sum(np.linalg.norm(places[a][0] - places[b][0]) for a, b in zip(rig_bones, rig_bones[1:]))
-        moved = np.min([np.linalg.norm(np.diff(places[bone][:, :2], axis=0), axis=1) for bone in leg["foot"]], axis=0)
+        bones = leg["bones"] + leg["foot"]
+        tip = places[bones[-1]] + moved_on[bones[-1]][:, :3, 1] * lengths.get(bones[-1], 0)  # no file holds a tail
+        joints = [places[bone] for bone in bones] + [tip] * (not leg["foot"])
+        length = np.linalg.norm(np.diff(joints, axis=0)[:, 0], axis=1).sum()
+        sole = [*(places[bone] for bone in leg["foot"]), tip]
+        moved = np.linalg.norm(np.diff(sole, axis=1)[..., :2], axis=2).min(axis=0)
         events = [each for each in one["events"] if each["leg"] == leg["name"]]
         down, up = (next(it["time"] for it in events if it["kind"] == kind) for kind in ("foot_down", "foot_up"))
         stance = (times[:-1] - down + 1e-4) % one["length"] < (up - down) % one["length"]

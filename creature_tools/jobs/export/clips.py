@@ -34,6 +34,7 @@ from ..study import Study, Walk, is_gait
 from ..turns.status import polish_of
 
 _LOOP_WORDS = (*WALK_WORDS, *GAIT_WORDS, "idle", "loop", "cycle", "swim", "flap", "glide", "fly", "sleep", "strafe")
+_ONCE_WORDS = ("attack", "bite", "jump", "hit", "death", "die", "start", "stop", "to")
 
 
 @dataclass(frozen=True)
@@ -79,29 +80,32 @@ class Converter:
             frames = walk.cycle.frames
             pose = np.concatenate([pose, rot.translation(walk.cycle.travel) @ pose[:1]])
         times = (frames - frames[0]) / frame_rate()
-        joints = self._rooted(pose, times, roams=bool(role and not role.loop))
+        closed = travel.is_closed(rot.move(self.game.into_game, heads(pose[:, self.creature.tree.bones])), self._size)
+        named = hinted(action.name, *_LOOP_WORDS) and not hinted(action.name, *_ONCE_WORDS)
+        loop = role.loop if role else action.use_cyclic or bool(walk) or (closed and named)
+        joints = self._rooted(pose, times, loop or role is not None, loop)
         moves = rot.transform(joints[:, 0, :3, :3] @ self.game.rest[0, :3, :3].T, heads(joints[:, 0]))
         moving = bool(
             np.ptp(moves, axis=0)[:3, :3].max() > 1e-3 or np.ptp(heads(moves), axis=0).max() > 1e-3 * self._size
         )
-        closed = travel.is_closed(heads(joints[:, 1:]), self._size)
-        loop = role.loop if role else action.use_cyclic or bool(walk) or (closed and hinted(action.name, *_LOOP_WORDS))
-        speeds = travel.speeds(moves, self.forward, times[-1])
+        speeds = travel.speeds(moves, self.forward, times[-1]) if moving else (0.0, 0.0, 0.0)
         if role and "lap" in role.details:
-            speeds = self._speeds_of_lap(np.array(role.details["lap"]), role.spaces["turn"][0], times[-1])
+            carry, start = self._carry(np.array(role.details["lap"]), role.spaces["turn"][0], times), heads(moves[0])
+            speeds = travel.speeds(rot.transform(carry[:, :3, :3], rot.move(carry, start)), self.forward, times[-1])
+            pose = (rot.inverse(self.game.into_game) @ carry @ self.game.into_game)[:, None] @ pose
         elif walk and not moving:
             way = rot.rotate(self.game.into_game, walk.gait.frame[0, :3]) * walk.gait.stride
             pace = complex(flat(way) / flat(self.forward)) / times[-1]
             speeds = pace.real, pace.imag, 0.0
         tracks = Tracks(times, self.game.local(joints), self._shapes(sampled, frames))
-        events = _events(self._downs(pose, times, walk, moving, speeds), times, loop)
+        events = _events(self._downs(pose, times, walk, moving or any(speeds), speeds), times, loop)
         return GameClip(action, tracks, loop, float(frames[0]), 0.0, speeds, moving, events)
 
     def _sample(self, action: bpy.types.Action) -> tuple[Sampled, Floats]:
         """The poses have the clip's polish, and the travel that is keyed on the object."""
         rig, skeleton = self.study.rig, self.study.skeleton
         reading = Reading(rig, action)
-        frames = frames_of(reading)
+        frames = frames_of(reading, span=_chosen_range(action))
         sampled = sample_at(reading, skeleton, frames)
         pose = sampled.clip.pose
         if polish := polish_of(action):
@@ -113,7 +117,7 @@ class Converter:
     def _as_gait(self, action: bpy.types.Action, sampled: Sampled, pose: Floats) -> Walk | None:
         frame = self.creature.anatomy.frame()
         lifted = [not contacts.is_low(foot, rot.move(frame, foot.sole.points(pose))).all() for foot in self._feet]
-        if not any(lifted) and not hinted(action.name, *_LOOP_WORDS):
+        if hinted(action.name, *_ONCE_WORDS) or not (any(lifted) or hinted(action.name, *_LOOP_WORDS)):
             return None
         try:
             walk = self.study.walk(action)
@@ -124,18 +128,17 @@ class Converter:
         whole = np.ptp(walk.cycle.frames) > 0.8 * np.ptp(sampled.clip.frames)
         return walk if is_gait(walk) and whole and abs(walk.cycle.turn) < np.radians(15) else None
 
-    def _rooted(self, pose: Floats, times: Floats, roams: bool) -> Floats:
+    def _rooted(self, pose: Floats, times: Floats, roams: bool, loop: bool) -> Floats:
         joints, creature = self.game.joints(pose), self.creature
         bones = creature.numbers(creature.anatomy.spine) + [leg.bones[0] for leg in creature.legs]
         body = rot.move(self.game.into_game, heads(pose[:, bones if creature.legs else creature.trunk]))
-        joints[:, 0] = travel.root_track(joints[:, 0], self.game.rest[0], body, times, self._size, roams)
+        joints[:, 0] = travel.root_track(joints[:, 0], self.game.rest[0], body, times, self._size, roams, loop)
         return joints
 
-    def _speeds_of_lap(self, lap: Floats, degrees: float, seconds: float) -> tuple[float, float, float]:
-        start = heads(self.game.rest[0])
-        end = rot.move(self.game.into_game @ lap @ rot.inverse(self.game.into_game), start)
-        moves = travel.steady(complex(flat(start)), complex(flat(end)), np.radians(degrees), np.linspace(0, 1, 9))
-        return travel.speeds(rot.transform(moves[:, :3, :3], rot.move(moves, start)), self.forward, seconds)
+    def _carry(self, lap: Floats, degrees: float, times: Floats) -> Floats:
+        """The travel that was left out of a turn in place, in game space."""
+        end = heads(self.game.into_game @ lap @ rot.inverse(self.game.into_game))
+        return travel.steady(0j, complex(flat(end)), np.radians(degrees), times / times[-1])
 
     def _downs(
         self, pose: Floats, times: Floats, walk: Walk | None, moving: bool, speeds: tuple[float, float, float]
@@ -148,11 +151,13 @@ class Converter:
                 if foot.stances
             }
         pace = float(np.hypot(*speeds[:2])) / scale_of(self.game.into_game)
-        downs = {}
+        ends = rot.move(self.creature.anatomy.frame(), heads(pose[:, self.creature.trunk]))[..., 2].mean(axis=1)
+        climbs, downs = moving and abs(ends[-1] - ends[0]) > 0.05 * self._size / scale_of(self.game.into_game), {}
         for foot in self._feet:
             points = rot.move(self.creature.anatomy.frame(), foot.sole.points(pose))
             still = contacts.is_still(foot, points, times, pace)
-            downs[foot.leg.name] = still if moving and still.any() else contacts.is_low(foot, points)
+            low = contacts.is_low(foot, points) | climbs
+            downs[foot.leg.name] = still & low if moving and still.any() else low
         return downs
 
     def _shapes(self, sampled: Sampled, frames: Floats) -> dict[tuple[str, str], Floats]:
@@ -175,13 +180,13 @@ class Converter:
     def _layer(self, action: bpy.types.Action) -> GameClip:
         rig, skeleton, base = self.study.rig, self.study.skeleton, layers.base_of(action)
         own, below, frame = Reading(rig, action), Reading(rig, base or action), layers.reference_frame(action)
-        frames = frames_of(own, below) if frame is None else frames_of(own)
+        frames = frames_of(own, *[below] * (frame is None), span=_chosen_range(action))
         sampled, layout = sample_at(below, skeleton, frames), own.layout
         under = below.table(frames if frame is None else np.full(len(frames), frame))
         if base is None:
             under[:] = layout.at_rest()
         times = (frames - frames[0]) / frame_rate()
-        joints = self._rooted(poses_of(sampled, skeleton, under), times, roams=False)
+        joints = self._rooted(poses_of(sampled, skeleton, under), times, roams=True, loop=True)
         full = self.game.joints(
             poses_of(sampled, skeleton, layers.combined(layout, under, layers.strip_table(own, frames)))
         )
@@ -194,6 +199,10 @@ class Converter:
         if self.additive != "first_frame":
             return clip
         return replace(clip, tracks=with_first_frame(clip.tracks, rest, 1 / frame_rate()), starts_at=1 / frame_rate())
+
+
+def _chosen_range(action: bpy.types.Action) -> tuple[float, float] | None:
+    return (action.frame_start, action.frame_end) if action.use_frame_range else None
 
 
 def _events(downs: dict[str, Bools], times: Floats, loop: bool) -> tuple[tuple[float, str, str], ...]:

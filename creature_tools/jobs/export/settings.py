@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from ..settings import Checked, anatomy_setting, number, setting
 
+SOCKET = "creature_socket"  # a true custom property on a pose bone
+
 
 @dataclass(frozen=True)
 class Settings(Checked):

@@ -32,9 +32,8 @@ from ..wardrobe import live
 from . import godot, manifest, naming
 from .clips import Converter
 from .engines import Engine, engine_named
-from .settings import Settings
+from .settings import SOCKET, Settings
 
-SOCKET = "creature_socket"  # a true custom property on a pose bone
 MANIFEST = ".manifest.json"
 
 

@@ -14,7 +14,7 @@ from ...motion.rotations import Floats
 from ...motion.steering import steer
 from ...motion.trajectory import blend_along
 from ...scene import compat, lookup
-from ...scene.clips import belongings, playback, recipes
+from ...scene.clips import belongings, playback, recipes, stack
 from ...scene.clips.layers import LAYER, combined, strip_table
 from ...scene.clips.playback import Layer
 from ...scene.clips.reading import Reading
@@ -60,8 +60,9 @@ def stop() -> None:
 
 
 @contextlib.contextmanager
-def set_aside(rig: bpy.types.Object) -> Iterator[None]:
-    """The rig as the artist left it. Afterwards the clip of the same name is shown again, at the same frame."""
+def set_aside(rig: bpy.types.Object, unless_replaced: bool = False) -> Iterator[None]:
+    """The rig as the artist left it. Afterwards the clip of the same name is shown again, at the same frame,
+    `unless_replaced` by a tool's own result."""
     clip, scene = playback.playing(rig), bpy.context.scene
     if clip is None:
         yield
@@ -69,10 +70,12 @@ def set_aside(rig: bpy.types.Object) -> Iterator[None]:
     lookup.require_editable(rig)
     name, frame, show = clip.name, scene.frame_current, polish if playback.is_editing(rig) else play
     stop()
+    before = stack.heard(rig)
     try:
         yield
     finally:
-        if (clip := bpy.data.actions.get(name)) and recipes.recipe_of(clip):
+        is_replaced = unless_replaced and stack.heard(rig) != before
+        if not is_replaced and (clip := bpy.data.actions.get(name)) and recipes.recipe_of(clip):
             show(rig, clip)
             scene.frame_set(frame)
 

@@ -8,8 +8,7 @@ from .. import rotations as rot
 from ..rotations import Floats
 from ..trajectory import flat, on_ground
 
-_SAME_POSE = 0.03  # of the body's size
-_LIKE_POSE = 0.12
+_SAME_POSE = 0.006  # of the body's size
 _TRAVELS, _TURNS = 0.08, np.radians(10)
 
 
@@ -37,28 +36,30 @@ def steady(start: complex, end: complex, turn: float, phase: Floats) -> Floats:
     return on_ground(places - np.exp(1j * turn * phase) * start, turn * phase)
 
 
-def root_track(root: Floats, rest: Floats, body: Floats, times: Floats, size: float, roams: bool) -> Floats:
+def root_track(
+    root: Floats, rest: Floats, body: Floats, times: Floats, size: float, roams: bool, loops: bool
+) -> Floats:
     """(frames, 4, 4): the game root, upright. `root` is the rig's own, and `body` (frames, n, 3) the trunk's joints.
 
-    A root that the animator moved is kept. Otherwise a body that ends as it began, but elsewhere, takes the root
-    along; one that falls over does not, unless it is known to be one that `roams`.
+    A root that the animator moved is kept. One that stands still goes along with a body that `roams`: evenly if
+    the clip `loops`.
     """
     moves = root @ rot.inverse(rest)
     own = rot.transform(rot.about(rot.Z, yaw_of(moves)) @ rest[:3, :3], root[:, :3, 3])
     if np.ptp(root[:, :3, 3], axis=0).max() > 1e-3 * size or np.ptp(yaw_of(moves)) > 1e-2:
         return own
-    middles, yaws, misses = placements(body)
+    middles, yaws, _ = placements(body)
     goes = abs(middles[-1] - middles[0]) > _TRAVELS * size or abs(yaws[-1]) > _TURNS
-    if not goes or (misses[-1] > _LIKE_POSE * size and not roams):
+    if not (goes and roams):
         return own
-    if misses[-1] < _SAME_POSE * size and not roams:
+    if loops:
         return steady(middles[0], middles[-1], yaws[-1], (times - times[0]) / np.ptp(times)) @ own
     return on_ground(middles - np.exp(1j * yaws) * middles[0], yaws) @ own
 
 
 def is_closed(points: Floats, size: float) -> bool:
     """Whether joints (frames, n, 3) end as they began."""
-    return bool(placements(points[[0, -1]])[2][-1] < 0.2 * _SAME_POSE * size)
+    return bool(placements(points[[0, -1]])[2][-1] < _SAME_POSE * size)
 
 
 def speeds(track: Floats, forward: Floats, seconds: float) -> tuple[float, float, float]:

@@ -57,7 +57,8 @@ class Stage:
             self._scene.collection.objects.link(holder)
             rows = []
             for _ in self._play(action, frames):
-                shown: Any = mesh.shape_keys.evaluated_get(self._scene.view_layers[0].depsgraph)
+                graph: Any = self._scene.view_layers[0].depsgraph
+                shown: Any = mesh.shape_keys.evaluated_get(graph)
                 rows.append([shown.key_blocks[block.name].value for block in blocks])
             return {block.name: values for block, values in zip(blocks, np.array(rows).T)}
         finally:

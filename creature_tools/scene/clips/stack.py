@@ -89,3 +89,10 @@ def show_clip(rig: bpy.types.Object, clip: bpy.types.Action | None) -> list[str]
     compat.assign(rig, clip)
     rig.update_tag(refresh={"TIME"})
     return muted
+
+
+def heard(rig: bpy.types.Object) -> list[int]:
+    """Changes when anything else plays."""
+    data = rig.animation_data
+    strips = [strip for track in data.nla_tracks if not track.mute for strip in track.strips] if data else []
+    return [each.action.session_uid for each in (*strips, data) if each and each.action]

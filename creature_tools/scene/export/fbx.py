@@ -112,7 +112,10 @@ class FbxModel:
         counts = Counter(each.id for each in takes.objects)
         kinds = [_node(b"ObjectType", b"S", kind, inside=[_node(b"Count", b"I", n)]) for kind, n in counts.items()]
         added = {b"Objects": takes.objects, b"Connections": takes.links, b"Takes": takes.takes, b"Definitions": kinds}
-        sections = [_Node(*each[:3], [*each.elems, *added.get(each.id, ())]) for each in self._top.elems]
+        sections = [
+            _Node(each.id, each.props, each.props_type, [*each.elems, *added.get(each.id, ())])
+            for each in self._top.elems
+        ]
         definitions = next(each for each in sections if each.id == b"Definitions").elems
         total = next(place for place, each in enumerate(definitions) if each.id == b"Count")
         definitions[total] = _node(b"Count", b"I", definitions[total].props[0] + len(takes.objects))

@@ -69,7 +69,7 @@ class GltfModel:
         for part in sorted({part for part, _ in tracks.shapes} & self._parts.keys()):
             mesh = self._document["meshes"][self._document["nodes"][self._parts[part]]["mesh"]]
             if shapes := mesh.get("extras", {}).get("targetNames"):
-                still = mesh.get("weights", [0] * len(shapes))
+                still: list[float] = mesh.get("weights", [0] * len(shapes))
                 rows = [
                     tracks.shapes.get((part, shape), value) + 0 * tracks.times for shape, value in zip(shapes, still)
                 ]

@@ -44,7 +44,7 @@ class Grid:
 
 
 def _tube(
-    material: str, centres: Floats | Sequence[Floats], radii: Sequence, bones: Sequence[str], sides: int = 8
+    material: str, centres: Floats | Sequence[Floats], radii: Floats | Sequence, bones: Sequence[str], sides: int = 8
 ) -> Grid:
     """Closed at both ends. A radius may be a pair: half the width, and half the height."""
     path = np.array(centres, float)
@@ -61,7 +61,7 @@ def _tube(
     return Grid(material, np.array([ends[0], *rings, ends[1]]), [{bone: 1} for bone in (bones[0], *bones, bones[-1])])
 
 
-def _ball(material: str, centre: Sequence[float], radii: Sequence[float], bone: str, sides: int = 12) -> Grid:
+def _ball(material: str, centre: Floats | Sequence[float], radii: Sequence[float], bone: str, sides: int = 12) -> Grid:
     angles = np.linspace(0.35, np.pi - 0.35, sides // 2 + 1)
     centres = np.array(centre) + radii[1] * np.cos(angles)[:, None] * Y
     return _tube(material, centres, np.sin(angles)[:, None] * radii[::2], [bone] * len(angles), sides)

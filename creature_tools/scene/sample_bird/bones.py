@@ -49,7 +49,7 @@ def toe_bones(toe: str) -> list[str]:
     return [f"{toe}_{number}" for number in range(1, 3 if toe == "toe_hind" else 4)]
 
 
-def _chain(names: Sequence[str], parent: str | None, joints: Floats | Sequence[Sequence[float]]) -> list[Bone]:
+def _chain(names: Sequence[str], parent: str | None, joints: Floats | Sequence[Floats | Sequence[float]]) -> list[Bone]:
     points = np.array(joints, float)
     return [Bone(*fields) for fields in zip(names, (parent, *names[:-1]), points[:-1], points[1:], strict=True)]
 

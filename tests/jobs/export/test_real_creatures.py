@@ -57,7 +57,10 @@ def test_four_quarter_turns_close_the_circle_and_half_a_blend_hardly_slides(shar
     assert np.abs(closed - first).max() < 1e-3 * max(1, manifest["creature"]["height"])
     assert np.linalg.norm(last[:3, 3] - first[:3, 3]) > 0.1 * straight["forward_speed"] * straight["length"] > 0
     assert turn["turn_rate"] * turn["length"] == pytest.approx(90, abs=0.1)
-    assert blend_slide(tmp_path / "it.glb", manifest, straight, turn) <= 10
+    lengths = {bone.name: bone.length * rig.scale.x for bone in rig.data.bones}
+    slide = blend_slide(tmp_path / "it.glb", manifest, straight, turn, lengths)
+    print(f"{name}: {slide:.1f}%")
+    assert slide <= 10
 
 
 @pytest.mark.thorough
@@ -66,7 +69,7 @@ def test_the_fox_survey_is_its_base_plus_its_layer_in_three_js(shared, tmp_path)
     neck.run(rig, neck.Settings(action="Survey"))
     export.run(rig, export.Settings(str(tmp_path), name="it"))
     times, truth = blender_has(rig, lookup.find_action(rig, "Survey").name)
-    layered = engines.mix("Survey_base", {"name": "Survey_yaw", "add": True}, times=times)
+    layered = engines.mix("Survey_base", {"name": "Survey_neck_yaw", "add": True}, times=times)
     both, alone = engines.in_three(tmp_path / "it.glb", layered, engines.mix("Survey_base", times=times))
     misses = [
         worst_miss({k: v[:, :3, 3] for k, v in it[0].items()}, truth, manifest_of(tmp_path)) for it in (both, alone)

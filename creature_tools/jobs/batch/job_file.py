@@ -1,0 +1,137 @@
+"""Reads and checks a job file, and writes one."""
+
+from __future__ import annotations
+
+import json
+import os
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ... import storage
+from ...errors import CreatureError
+from .. import presets, registry
+from ..job import FileJob, Job
+from ..settings import Setting, settings_of
+
+VERSION = 1
+MOST_JOBS = 1000
+NAME = "{name}"
+_MAX_SLIDE = Setting("max_slide", 0, "number", "", least=0, most=1000)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One [[job]]. Its paths are as they were written."""
+
+    number: int
+    where: str
+    job: Job | FileJob
+    patterns: tuple[str, ...]
+    armature: str
+    out: str  # the .blend of a command that changes the scene
+    values: dict[str, Any]  # its settings, with the preset's
+
+
+@dataclass(frozen=True)
+class JobFile:
+    folder: Path
+    entries: list[Entry]
+    max_slide: float
+
+
+def read_job_file(path: str) -> JobFile:
+    where, folder = f"'{path}'", Path(os.path.abspath(path)).parent
+    text = storage.read_text(path).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    try:
+        data = tomllib.loads(text)
+    except RecursionError:
+        raise CreatureError(f"{where} is nested too deeply. Check that it is the right file.") from None
+    except ValueError as error:
+        advice = " Put a path with backslashes in single quotes." if "\\" in text else ""
+        raise CreatureError(f"{where} is not valid TOML: {storage.reason(error)}.{advice}") from None
+    data = _with_plain_keys(data, where)
+    storage.check_keys(data, ("version", "max_slide", "job"), where)
+    storage.check_version(data, where, VERSION)
+    tables = data.get("job")
+    if not tables or not isinstance(tables, list) or not all(isinstance(each, dict) for each in tables):
+        raise CreatureError(f"{where} has no jobs. Start each with a line [[job]], in double brackets.")
+    if len(tables) > MOST_JOBS:
+        raise CreatureError(f"{where} has {len(tables)} jobs, and the limit is {MOST_JOBS}. Use patterns, or split it.")
+    entries = [_entry(each, number, f"{where}, job {number}", folder) for number, each in enumerate(tables, 1)]
+    return JobFile(folder, entries, _value(_MAX_SLIDE, data.get("max_slide", 0), where))
+
+
+def _with_plain_keys(table: dict[str, Any], where: str) -> dict[str, Any]:
+    """A key may be spelt as its flag is."""
+    plain: dict[str, Any] = {}
+    for key, value in table.items():
+        if (name := key.replace("-", "_")) in plain:
+            raise CreatureError(f"{where} has the key '{name}' twice. Keep one.")
+        plain[name] = value
+    return plain
+
+
+def _entry(table: dict[str, Any], number: int, where: str, folder: Path) -> Entry:
+    table = _with_plain_keys(table, where)
+    job = _job(table, where)
+    known = {each.name: each for each in settings_of(job.settings)}
+    own = ["run", "file"]
+    if isinstance(job, Job):
+        own += ["armature", *["out"] * job.changes_scene, *["preset"] * bool(presets.preset_settings(job))]
+    storage.check_keys(table, [*own, *known], where)
+    for key in ("file", *job.required, *(["out"] if "out" in own else [])):
+        if not table.get(key):
+            raise CreatureError(f"{where} has no '{key}'. '{job.name}' needs it.")
+    patterns = _value(Setting("file", (), "texts", ""), table["file"], where)
+    armature, preset = (
+        _value(Setting(key, "", "text", ""), table.get(key, ""), where) for key in ("armature", "preset")
+    )
+    out = _value(Setting("out", "", "file_out", "", choices=(".blend",)), table["out"], where) if "out" in own else ""
+    values = {name: _value(known[name], table[name], where) for name in known if name in table}
+    if isinstance(job, Job):
+        is_file = preset.lower().endswith(".json")
+        try:
+            values = vars(presets.settings_with(job, path_from(folder, preset) if is_file else preset, values))
+        except CreatureError as error:
+            raise CreatureError(f"{where}: {error}") from None
+    return Entry(number, where, job, tuple(patterns), armature, out, dict(values))
+
+
+def _job(table: dict[str, Any], where: str) -> Job | FileJob:
+    names = [name for name in (*registry.NAMES, *registry.FILE_JOB_NAMES) if name != "batch"]
+    if "run" not in table:
+        near = next((f" Did you mean it by '{key}'?" for key in table if storage.suggestion(key, ["run"])), "")
+        raise CreatureError(f"{where} has no 'run'.{near} Give one of {storage.listed(names)}.")
+    if (name := table["run"]) not in names:
+        hint = storage.suggestion(str(name), names)
+        raise CreatureError(f"{where}: a job cannot run {name!r}.{hint} Commands: {storage.listed(names)}.")
+    return registry.find_job(name) if name in registry.NAMES else registry.find_file_job(name)
+
+
+def _value(setting: Setting, value: Any, where: str) -> Any:
+    if setting.kind in ("texts", "numbers") and not isinstance(value, list):
+        value = [value]
+    if setting.kind == "choice" and type(value) is int:
+        value = str(value)
+    try:
+        setting.check(value)
+    except CreatureError as error:
+        raise CreatureError(f"{where}: {error}") from None
+    if "\0" in str(value) or any("\0" in str(each) for each in (value if isinstance(value, list) else ())):
+        raise CreatureError(f"{where}: '{setting.name}' holds a null character. Remove it.")
+    return value
+
+
+def path_from(folder: Path, text: str) -> str:
+    return os.path.normpath(folder / os.path.expanduser(text.replace("\\", "/")))
+
+
+def job_file_text(tables: list[dict[str, Any]]) -> str:
+    """JSON's strings, numbers and lists are TOML's too."""
+    blocks = [
+        "\n".join(["[[job]]", *(f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in table.items())])
+        for table in tables
+    ]
+    return "\n\n".join([f"version = {VERSION}", *blocks]) + "\n"

@@ -1,0 +1,105 @@
+"""What a batch tells of itself: as JSON, for a terminal, and as a page."""
+
+from __future__ import annotations
+
+import base64
+from collections import Counter
+from dataclasses import asdict, dataclass, field
+from html import escape
+from typing import Any
+
+from ..tables import table
+
+VERSION = 1
+DONE, UP_TO_DATE, FAILED, WOULD_RUN = "done", "up to date", "failed", "would run"
+_STYLE = """
+body { font: 15px/1.5 system-ui, sans-serif; max-width: 70rem; margin: 2rem auto; padding: 0 1rem; color: #1d2430 }
+table { border-collapse: collapse; margin: .5rem 0 } th, td { padding: .2rem .8rem; text-align: left }
+tr + tr { border-top: 1px solid #dde1e8 } .failed { color: #b3261e } img { max-width: 100% } h2 { margin: 2rem 0 0 }
+"""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    job: int
+    run: str
+    file: str
+    status: str
+    why: str  # it ran, would run, or failed
+    seconds: float = 0.0
+    slide: float | None = None  # the worst, in % of leg length
+    outputs: list[str] = field(default_factory=list)
+    report: dict[str, Any] | None = None  # the command's own
+
+
+@dataclass(frozen=True)
+class Report:
+    job_file: str
+    tasks: list[Outcome]
+    page: str
+
+    @property
+    def failed(self) -> bool:
+        return any(each.status == FAILED for each in self.tasks)
+
+    def as_json(self) -> dict[str, Any]:
+        return {"version": VERSION, "failed": self.failed, **asdict(self)}
+
+    def as_text(self) -> str:
+        rows = [(it.run, it.file, it.status, it.why) for it in self.tasks if it.status != UP_TO_DATE]
+        return "\n".join([*(table(rows) if rows else []), self.summary()])
+
+    def summary(self) -> str:
+        counts = ", ".join(f"{count} {status}" for status, count in Counter(it.status for it in self.tasks).items())
+        return f"{counts or 'Nothing to do'}." + (f" See {self.page}" if self.page else "")
+
+
+def slides_in(data: Any, clip: str = "") -> dict[str, float]:
+    """The worst slide of each clip in a command's report."""
+    found: dict[str, float] = {}
+    if isinstance(data, dict):
+        clip = data["action"] if isinstance(data.get("action"), str) else clip
+        found = {clip: slide} if isinstance(slide := data.get("slide", data.get("slide_after")), int | float) else {}
+    for inner in data.values() if isinstance(data, dict) else data if isinstance(data, list) else ():
+        for name, slide in slides_in(inner, clip).items():
+            found[name] = max(slide, found.get(name, 0))
+    return found
+
+
+def _warnings_in(data: Any) -> list[str]:
+    inner = data.values() if isinstance(data, dict) else data if isinstance(data, list) else ()
+    own = data.get("warnings", []) if isinstance(data, dict) else []
+    return [*own, *(warning for each in inner for warning in _warnings_in(each))]
+
+
+def _table(rows: list[list[str]], heading: list[str]) -> str:
+    lines = ["<tr>" + "".join(f"<th>{each}</th>" for each in heading) + "</tr>"]
+    for row in rows:
+        cells = "".join(f"<td>{escape(each)}</td>" for each in row)
+        lines.append(f'<tr class="failed">{cells}</tr>' if FAILED in row else f"<tr>{cells}</tr>")
+    return "<table>" + "\n".join(lines) + "</table>"
+
+
+def page(report: Report, footprints: dict[int, bytes]) -> str:
+    """`footprints` are SVG files, by the place of their task in the report. As images, they can run nothing."""
+    rows = [
+        [it.file, it.run, it.status, "" if it.slide is None else f"{it.slide:.2f}%", it.why]
+        for it in sorted(report.tasks, key=lambda each: each.status != FAILED)
+    ]
+    title = escape(report.job_file)
+    parts = [f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title><style>{_STYLE}</style>']
+    parts += [f"<h1>{title}</h1><p>{Report('', report.tasks, '').summary()}</p>"]
+    parts.append(_table(rows, ["File", "Command", "Result", "Worst slide", "Why"]))
+    for number, task in enumerate(report.tasks):
+        slides, warnings = slides_in(task.report), _warnings_in(task.report)
+        if slides or warnings or number in footprints:
+            parts.append(f"<h2>{escape(task.file)}: {task.run}</h2>")
+            parts += [f"<p>Warning: {escape(each)}</p>" for each in warnings]
+        if slides:
+            parts.append(
+                _table([[name, f"{it:.2f}%"] for name, it in slides.items()], ["Clip", "Slide, of leg length"])
+            )
+        if number in footprints:
+            picture = base64.b64encode(footprints[number]).decode()
+            parts.append(f'<img alt="Footprints from above" src="data:image/svg+xml;base64,{picture}">')
+    return "\n".join(parts) + "</html>\n"

@@ -1,0 +1,107 @@
+"""The buttons of the Export panel, and the export that follows a save."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import bpy
+
+from ..creature_tools.errors import CreatureError
+from ..creature_tools.jobs.export.settings import SOCKET, Settings
+from ..creature_tools.jobs.job import Steps, finish
+from ..creature_tools.scene import compat, preferences
+from . import notices, watching
+from .active import rig_in_hand
+from .base import Button, JobButton
+from .tools import Tool
+
+EXPORT = Tool("export", Settings, not_stored=("action", "socket", "anatomy"))
+_EXPORTED = "creature_exported"  # on an armature that a save exports again
+
+
+def _export(rig: bpy.types.Object, settings: Settings) -> Steps[Any]:
+    from ..creature_tools.jobs.turns import showing
+
+    others = [each for each in bpy.context.scene.objects if each.type == "ARMATURE" and each != rig]
+    if others and not settings.name:  # two creatures in one file must not write over each other
+        settings = replace(settings, name=rig.name)
+    with showing.set_aside(rig):
+        return (yield from EXPORT.job.steps(rig, settings))
+
+
+class CREATURE_OT_export(JobButton):
+    """Write the game skeleton, meshes, clips and a manifest for an engine"""
+
+    bl_label = "Export"
+    tool = EXPORT
+
+    directory: bpy.props.StringProperty(subtype="DIR_PATH", options={"HIDDEN", "SKIP_SAVE"})
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        if self.properties.is_property_set("out") or EXPORT.shown(rig_in_hand(context), "out"):
+            return super().invoke(context, event)
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def draw(self, context: Any) -> None:
+        self.layout.label(text="Choose the folder for the files")
+
+    def execute(self, context: Any) -> set[Any]:
+        if self.directory:
+            EXPORT.store(rig_in_hand(context), {"out": self.directory})
+        return super().execute(context)
+
+    def is_click(self) -> bool:
+        return super().is_click() or bool(self.directory)
+
+    def run(self, rig: bpy.types.Object, settings: Any) -> Steps[Any]:
+        report = yield from _export(rig, settings)
+        if self.is_click() and not rig.library:
+            rig[_EXPORTED] = True
+        return report
+
+
+class CREATURE_OT_mark_socket(Button):
+    """Keep the selected bones in the export, for a game to hang things on, or let them go again"""
+
+    bl_idname, bl_label = "creature.mark_socket", "Mark as Socket"
+    topic = "export"
+
+    keep: bpy.props.BoolProperty(name="Keep", default=True, options={"SKIP_SAVE"})
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str:
+        return "" if context.mode == "POSE" else "Select bones in Pose Mode first"
+
+    def act(self, context: Any) -> str:
+        rig = rig_in_hand(context)
+        if not (names := compat.selected_bones(rig)):
+            raise CreatureError("No bone is selected. Select those that a game hangs things on.")
+        for name in names:
+            rig.pose.bones[name][SOCKET] = self.keep
+        return f"{', '.join(names)}: {'kept as sockets' if self.keep else 'no longer sockets'}"
+
+
+@bpy.app.handlers.persistent
+def _after_save(path: str = "", *_: Any) -> None:
+    if not preferences.export_on_save() or path != bpy.data.filepath or notices.progress:
+        return
+    for rig in [each for each in bpy.context.scene.objects if _EXPORTED in each]:
+        try:
+            notice = notices.Notice(finish(_export(rig, Settings(**EXPORT.chosen(rig)))).summary(), rig=rig.name)
+        except CreatureError as error:
+            notice = notices.Notice(notices.without_flags(str(error)), True, rig.name)
+        notices.latest["export"] = notice
+        watching.whisper(f"{rig.name}: {notice.text}")
+
+
+def register() -> None:
+    bpy.app.handlers.save_post.append(_after_save)
+
+
+def unregister() -> None:
+    bpy.app.handlers.save_post.remove(_after_save)
+
+
+CLASSES = (CREATURE_OT_export, CREATURE_OT_mark_socket)

@@ -1,0 +1,55 @@
+"""The Export panel."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+
+from ..operators.batch import Running
+from ..operators.export import EXPORT
+from .base import RigPanel, draw_button, draw_main_button, draw_notice, draw_settings
+from .preferences import preferences
+
+_MAIN = ("out", "engine", "scale")
+
+
+class CREATURE_PT_export(RigPanel):
+    bl_label = "Export"
+
+    def draw_rig(self, context: Any, layout: Any, rig: bpy.types.Object) -> None:
+        draw_settings(layout, EXPORT, rig, _MAIN)
+        if sum(each.type == "ARMATURE" for each in context.scene.objects) > 1:
+            draw_settings(layout, EXPORT, rig, ["every_armature"])
+        draw_main_button(layout, "export", "creature.export", "Export", "EXPORT")
+
+
+class CREATURE_PT_export_more(RigPanel):
+    bl_label, bl_parent_id, bl_options = "More Settings", "CREATURE_PT_export", {"DEFAULT_CLOSED"}
+
+    def draw_rig(self, context: Any, layout: Any, rig: bpy.types.Object) -> None:
+        draw_settings(layout, EXPORT, rig, (name for name in EXPORT.kept if name not in (*_MAIN, "every_armature")))
+        if preferences():
+            layout.prop(preferences(), "export_on_save")
+        row = layout.row(align=True)
+        row.operator("creature.mark_socket")
+        draw_button(row, "creature.mark_socket", {"keep": False}, text="", icon="X")
+
+
+class CREATURE_PT_batch(RigPanel):
+    bl_label, bl_parent_id, bl_options = "Batch", "CREATURE_PT_export", {"DEFAULT_CLOSED"}
+
+    def draw_rig(self, context: Any, layout: Any, rig: bpy.types.Object) -> None:
+        layout.operator("creature.save_job", icon="FILE_TICK")
+        if Running.work:
+            row = layout.row(align=True)
+            row.progress(factor=Running.done, text=f"{Running.done:.0%}")
+            row.operator("creature.stop_batch", text="", icon="X")
+        else:
+            layout.operator("creature.batch", icon="PLAY")
+            draw_notice(layout, "batch")
+        if Running.page:
+            draw_button(layout, "wm.path_open", {"filepath": Running.page}, text="Open the Report", icon="URL")
+
+
+CLASSES = (CREATURE_PT_export, CREATURE_PT_export_more, CREATURE_PT_batch)

@@ -1,0 +1,170 @@
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import bpy
+import pytest
+
+from creature_tools.errors import CreatureError
+from creature_tools.jobs import batch
+from creature_tools.jobs.batch import pool
+from creature_tools.scene.sample import add_sample
+from support import processes
+
+JOB = """version = 1
+
+[[job]]
+run = "turns"
+file = "creatures/*.blend"
+action = "Walk"
+out = "baked/{name}.blend"
+
+[[job]]
+run = "export"
+file = "baked/*.blend"
+out = "game/{name}"
+"""
+
+
+@pytest.fixture
+def job(tmp_path):
+    folder = tmp_path / "stüdio [1]"
+    (folder / "creatures").mkdir(parents=True)
+    add_sample()
+    for name in ("a.blend", "B {name}.BLEND"):
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "it.blend"), copy=True)
+        shutil.copy(tmp_path / "it.blend", folder / "creatures" / name)
+    (folder / "job.toml").write_text(JOB)
+    return folder / "job.toml"
+
+
+def statuses(job, **settings):
+    return {
+        f"{it.run} {it.file.split('/')[-1][0]}": it.status
+        for it in batch.run(str(job), batch.Settings(**settings)).tasks
+    }
+
+
+def ran(job, **settings):
+    return sorted(name for name, status in statuses(job, **settings).items() if status != "up to date")
+
+
+def test_only_what_changed_runs_again(job):
+    assert set(statuses(job, dry_run=True).values()) == {"would run"}
+    assert sorted(each.name for each in job.parent.iterdir()) == ["creatures", "job.toml"]
+    assert list(statuses(job).values()) == ["done"] * 4
+    assert (job.parent / "game/B {name}/B {name}.glb").is_file()
+    (job.parent / "creatures/a.blend").touch()
+    assert ran(job) == []
+    bpy.data.actions["Run"].name = "Dash"
+    bpy.ops.wm.save_as_mainfile(filepath=str(job.parent / "creatures/a.blend"), copy=True)
+    assert ran(job, dry_run=True) == ran(job) == ["export a", "turns a"]
+    (job.parent / "game/a/a.glb").unlink()
+    assert ran(job) == ["export a"]
+    job.write_text(JOB + "scale = 2\n")
+    assert ran(job, dry_run=True) == ["export B", "export a"]
+    assert len(ran(job, force=True, dry_run=True)) == 4
+
+
+def test_a_bad_file_fails_alone_and_names_stay_text_on_the_page(job, tmp_path):
+    bpy.data.actions["Walk"].name = "<b>Walk"
+    bpy.ops.wm.save_as_mainfile(filepath=str(job.parent / "creatures/a.blend"), copy=True)
+    (job.parent / "creatures/<i>.blend").write_text("Not a creature")
+    done = processes.creature_command(tmp_path)("batch", job, "--json")
+    assert done.returncode == 1
+    report = json.loads(done.stdout)
+    assert report == json.loads(job.with_suffix(".report.json").read_text())
+    assert [each["status"] for each in report["tasks"]] == ["failed", "done", "done"] * 2
+    page = job.with_suffix(".report.html").read_text()
+    assert "&lt;b&gt;Walk_L90" in page
+    assert "is not a .blend file inside" in page
+    assert not [each for each in ("<b>", "<i>", "<script", "http") if each in page]
+    assert page.count("data:image/svg+xml") == 2
+
+
+def test_shards_share_the_work_and_each_follows_its_own_files(job):
+    assert [ran(job, shard=f"{number}/3", dry_run=True) for number in (1, 2, 3)] == [
+        ["export B", "turns B"],
+        ["export a", "turns a"],
+        [],
+    ]
+    assert ran(job, shard="2/2") == ["export a", "turns a"]
+    assert ran(job, dry_run=True) == ran(job, shard="1/2", dry_run=True) == ["export B", "turns B"]
+    assert "failed" in statuses(job, shard="2/2", max_slide=1e-6).values()
+    assert "failed" not in statuses(job, shard="2/2", max_slide=2).values()
+
+
+@pytest.mark.parametrize(("sign", "words"), [("SIGSEGV", "crashed"), ("SIGSTOP", "took over")])
+def test_a_worker_that_crashes_or_hangs_fails_alone(job, monkeypatch, sign, words):
+    give = pool._Worker.give
+
+    def give_and_break(worker, task):
+        give(worker, task)
+        if task.files[0].endswith("BLEND"):
+            worker.process.send_signal(getattr(signal, sign))
+            worker.started -= 1000 * (sign == "SIGSTOP")
+
+    monkeypatch.setattr(pool._Worker, "give", give_and_break)
+    tasks = batch.run(str(job), batch.Settings(jobs=1)).tasks
+    assert [each.status for each in tasks] == ["failed", "done"] * 2
+    assert words in tasks[0].why
+
+
+@pytest.mark.thorough
+@pytest.mark.skipif(bool(processes.REAL_BLENDER), reason="starts the pip package's command")
+@pytest.mark.parametrize("sign", ["SIGINT", "SIGKILL"])
+def test_the_next_run_goes_on_after_an_interruption(job, sign):
+    command = [sys.executable, "-m", "creature_tools", "batch", job, "--jobs", "1"]
+    with subprocess.Popen(command, cwd=processes.CHECKOUT, start_new_session=True) as process:
+        while process.poll() is None and not list(job.parent.glob(".creature-batch/*[0-9a-f].json")):
+            time.sleep(0.005)
+        os.killpg(process.pid, getattr(signal, sign))
+    assert process.returncode != 0
+    after = statuses(job)
+    assert (after["turns B"], after["export a"]) == ("up to date", "done")
+
+
+def test_a_texture_or_buffer_of_a_gltf_file_counts_as_input(job):
+    bpy.ops.export_scene.gltf(filepath=str(job.parent / "it.gltf"), export_format="GLTF_SEPARATE")
+    job.write_text("version = 1\n[[job]]\nrun = 'export'\nfile = '.\\it.gltf'\nout = 'game'\nweights = 8\n")
+    assert list(statuses(job).values()) == ["done"]
+    with (job.parent / "it.bin").open("ab") as file:
+        file.write(bytes(4))
+    assert batch.run(str(job), batch.Settings(dry_run=True)).tasks[0].why == "'it.bin' changed"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("action", "acton", "job 1 has an unknown key 'acton'. Did you mean 'action'"),
+        ('"export"', '"exprot"', "Did you mean 'export'"),
+        ("version = 1", "version = 2", "Update Creature Tools"),
+        ("version = 1", "", "has no version"),
+        ("baked/{name}", "baked/all", "would both write"),
+        ("baked/{name}", "creatures/{name}", "is an input|no file fits"),
+        ('action = "Walk"', "lean = 500", "'lean' must be a number from 0 to 30"),
+        ('action = "Walk"', 'in-place = "yes"', "true or false"),
+        ('action = "Walk"', 'preset = "hevy"', "Did you mean 'heavy'"),
+        ("creatures/", "beasts/", "no file fits 'beasts/"),
+        ('out = "game/{name}"', "", "job 2 has no 'out'"),
+        ("[[job]]", "[job]", "not valid TOML"),
+        ("creatures/", "creatures\\", "single quotes"),
+        ('"Walk"', "[" * 5000, "nested too deeply"),
+    ],
+    ids=lambda each: each[:20],
+)
+def test_the_whole_file_is_checked_before_any_work(job, old, new, words):
+    job.write_text(JOB.replace(old, new))
+    with pytest.raises(CreatureError, match=words):
+        batch.run(str(job), batch.Settings())
+    assert sorted(each.name for each in job.parent.iterdir()) == ["creatures", "job.toml"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_job_file_may_come_from_any_editor(job, encoding):
+    job.write_bytes(JOB.replace("\n", "\r\n").encode(encoding))
+    assert len(ran(job, dry_run=True)) == 4
