@@ -5,7 +5,7 @@ Modules here and in `panels` import whatever needs numpy inside their functions,
 
 import bpy
 
-from . import anatomy, assemble, batch, clips, export, neck, presets, rig, sample, tools, turns, watching
+from . import anatomy, assemble, batch, clips, export, neck, presets, rig, sample, tools, turns, walking, watching
 from .neck import live
 
 # Each has CLASSES. A new tool adds its module here.
@@ -20,6 +20,7 @@ MODULES = (
     assemble,
     export,
     batch,
+    walking,
 )
 
 

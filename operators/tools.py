@@ -16,8 +16,10 @@ TOOLS: dict[str, Tool] = {}
 class Tool:
     """Making one lists it. `not_stored` are the settings that its panel does not keep."""
 
-    def __init__(self, name: str, settings: type, not_stored: tuple[str, ...] = ()) -> None:
-        self.name = name
+    def __init__(
+        self, name: str, settings: type, not_stored: tuple[str, ...] = (), labels: dict[str, str] | None = None
+    ) -> None:
+        self.name, self.labels = name, {"action": "Clip"} | (labels or {})
         self.attribute = f"creature_{name.replace('-', '_')}"
         self.settings = {each.name: each for each in settings_of(settings)}
         self.kept = {name: each for name, each in self.settings.items() if name not in not_stored}

@@ -2,7 +2,22 @@
 
 import bpy
 
-from . import assemble, bird, clips, creature, export, legs, neck, overlay, preferences, presets, rig, stretch, turns
+from . import (
+    assemble,
+    bird,
+    clips,
+    creature,
+    export,
+    legs,
+    neck,
+    overlay,
+    preferences,
+    presets,
+    rig,
+    stretch,
+    turns,
+    walking,
+)
 
 # Each has CLASSES, and the tab shows them in this order. A new tool adds its module here.
 MODULES = (
@@ -16,6 +31,7 @@ MODULES = (
     neck,
     assemble,
     export,
+    walking,
     bird,
 )
 

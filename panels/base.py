@@ -48,7 +48,7 @@ def draw_settings(layout: Any, tool: Tool, rig: bpy.types.Object, names: Iterabl
     for name in names:
         owners = {"clip": (bpy.data, "actions"), "bone": (rig.data, "bones"), "object": (bpy.context.scene, "objects")}
         if offered := owners.get(tool.kept[name].picks):
-            column.prop_search(tool.stored(rig), name, *offered)
+            column.prop_search(tool.stored(rig), name, *offered, text=tool.labels.get(name, tool.kept[name].label))
         else:
             column.prop(tool.stored(rig), name)
 

@@ -17,6 +17,9 @@ _JOBS = {
     "stabilise": "layers.stabilise",
     "additive": "layers.additive",
     "merge": "layers.merge",
+    "locomotion": "walking.locomotion",
+    "follow": "walking.follow",
+    "step": "walking.step",
     "export": "export",
 }
 _FILE_JOBS = {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import json
 from dataclasses import dataclass, replace
@@ -91,6 +92,16 @@ class Study:
     def walk(self, action: bpy.types.Action) -> Walk:
         anatomy = self.anatomy(action)
         return self._walks.get(action) or self._walk(action, anatomy)
+
+    def usual_cycle(self) -> Floats:
+        """Poses on the spot that show how the legs fold: the walk's, or else only the rest pose."""
+        self.anatomy()
+        walks = (clip for clip in lookup.clips_of(self.rig) if hinted(clip.name, *WALK_WORDS) and not recipe_of(clip))
+        if clip := min(walks, key=lambda each: len(each.name), default=None):
+            with contextlib.suppress(CreatureError):
+                if is_gait(walk := self.walk(clip)):
+                    return walk.cycle.pose
+        return self.skeleton.rest[None]
 
     def forget(self, action: bpy.types.Action) -> None:
         """Frees what was read of a clip."""

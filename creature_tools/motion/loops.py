@@ -52,3 +52,14 @@ def sample(signal: Floats, times: Floats) -> Floats:
     before = np.floor(times).astype(int)
     share, count = times - before, signal.shape[-1]
     return signal[..., before % count] * (1 - share) + signal[..., (before + 1) % count] * share
+
+
+def open_blur(signal: Floats, width: float) -> Floats:
+    """For a signal (samples,) that does not repeat: it holds its ends."""
+    margin = int(width) + 2
+    return blur(np.pad(signal, margin, "edge"), width)[margin:-margin]
+
+
+def open_envelope(signal: Floats, width: float) -> Floats:
+    margin = 2 * int(width) + 4
+    return envelope(np.pad(signal, margin, "edge"), width)[margin:-margin]

@@ -6,8 +6,7 @@ the ground frame: x ahead, y to the left, z up. To crouch through a clip, with t
     poser = Poser(creature, sampled.clip.pose, like=walk.cycle.pose)
     sunk = rot.translation(np.array([0, 0, -0.1 * poser.size]))
     posed = poser.solve(trunk=sunk, feet=[np.eye(4)] * len(creature.legs))
-    channels = sampled.clip.channels.copy()[None]
-    posing = Posing(sampled.clip.frames, channels, posed.wanted[None], posed.steered, poser.size)
+    posing = Posing.of_one(sampled.clip.frames, sampled.clip.channels, posed)
     keyed = yield from key_poses(sampled, creature.skeleton, posing, made)
 """
 
@@ -19,13 +18,15 @@ from functools import cached_property
 
 import numpy as np
 
-from . import ik
+from . import ik, loops
 from . import rotations as rot
 from .anatomy.tree import size_of
 from .carriers import ROOT, Carriers, Parts, find_carriers
 from .creature import Creature
 from .limb import Limb
-from .rotations import Floats, Ints
+from .rotations import Bools, Floats, Ints
+
+_MOST_SINK = 0.45  # of the height of a hip above its ankle
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Posed:
     wanted: Floats  # (frames, bones, 4, 4), in armature space
     steered: Ints  # the bones whose keys must change for that
     short: Floats  # (frames, legs): how far each foot stays from its goal, in the armature's units
+    size: float
 
 
 class Poser:
@@ -68,6 +70,20 @@ class Poser:
         creature = self.creature
         return min((limb.length for limb in self.limbs), default=size_of(creature.skeleton, creature.trunk) / 4)
 
+    def sinking(
+        self, trunk: Floats, feet: Sequence[Floats | None], downs: Sequence[Bools | None], width: float
+    ) -> Floats:
+        """(frames, 4, 4): the smooth crouch that lets each leg reach its foot while that is down."""
+        needed, lowest = np.zeros(len(self.pose)), np.inf
+        for limb, foot, down in zip(self.limbs, feet, downs, strict=True):
+            if foot is not None:
+                hip = rot.move(trunk[:, self.creature.trunk.index(limb.leg.bearer)], limb.joints[:, 0])
+                line = hip - rot.move(foot, limb.joints[:, -1])
+                highest = np.sqrt(np.maximum(limb.reach[1] ** 2 - rot.dot(line[:, :2], line[:, :2]), 0))
+                needed = np.maximum(needed, (line[:, 2] - highest) * down)
+                lowest = min(lowest, _MOST_SINK * float(np.median(line[:, 2])))
+        return rot.translation(-loops.open_envelope(np.minimum(needed, max(lowest, 0)), width)[:, None] * rot.Z)
+
     def solve(
         self,
         trunk: Floats,
@@ -100,4 +116,4 @@ class Poser:
         carriers = self.carriers
         wanted = np.take(rot.inverse(self.frame) @ moves, carriers.part, axis=1) @ self.pose
         wanted[:, carriers.left_behind] = self.source[:, carriers.left_behind]
-        return Posed(wanted, carriers.steered, short)
+        return Posed(wanted, carriers.steered, short, self.size)

@@ -15,7 +15,7 @@ from ..motion.rotations import Floats
 from .rigs import read_numbers
 
 VERSION = 1
-_GUIDE, _SOURCE, _COLLECTION = "creature_guide", "creature_source", "Turn guides"
+_GUIDE, _SOURCE, _COLLECTION = "creature_guide", "creature_source", "Creature guides"
 
 
 def _note(guide: bpy.types.Object) -> dict[str, Any]:
@@ -54,16 +54,22 @@ def guide_line(guide: bpy.types.Object) -> Floats:
     data: Any = guide.data
     if len(data.splines) != 1 or data.splines[0].use_cyclic_u:
         raise CreatureError(f"The guide '{guide.name}' must be one open curve. Mend it, or delete it to get a new one.")
+    return rot.move(_into_rig(guide), line_of(data))
+
+
+def line_of(data: Any) -> Floats:
+    """Dense points along a curve of one spline, in its own space."""
     plain = data.copy()
     carrier = bpy.data.objects.new("Creature guide", plain)
     try:
         plain.bevel_mode, plain.bevel_depth, plain.extrude, plain.offset = "ROUND", 0, 0, 0
+        plain.dimensions = "3D"
         plain.splines[0].resolution_u = plain.render_resolution_u = 64
         line = read_numbers(carrier.to_mesh().vertices, "co", 3)
         carrier.to_mesh_clear()
     finally:
         bpy.data.batch_remove([carrier, plain])
-    return rot.move(_into_rig(guide), line)
+    return line
 
 
 def draw_guide(rig: bpy.types.Object, source: bpy.types.Action, suffix: str, points: Floats) -> None:
@@ -73,7 +79,7 @@ def draw_guide(rig: bpy.types.Object, source: bpy.types.Action, suffix: str, poi
     if guide is None:
         guide = bpy.data.objects.new(name, bpy.data.curves.new(name, "CURVE"))
         guide.parent, guide.hide_render, guide[_SOURCE] = rig, True, source
-        _collection().objects.link(guide)
+        collection().objects.link(guide)
     elif guide.mode == "EDIT":
         return
     guide.name = name
@@ -89,7 +95,7 @@ def draw_guide(rig: bpy.types.Object, source: bpy.types.Action, suffix: str, poi
     guide[_GUIDE] = json.dumps({"version": VERSION, "suffix": suffix, "shape": shape_of(guide)})
 
 
-def _collection() -> bpy.types.Collection:
+def collection() -> bpy.types.Collection:
     top = bpy.context.scene.collection
     for each in top.children_recursive:
         if each.name.startswith(_COLLECTION) and not each.library and not each.override_library:

@@ -63,7 +63,9 @@ class Describer:
             "markers": [{"time": time, "name": name} for time, name in markers if -1e-4 <= time <= length + 1e-4],
             "additive": self._additive(action),
             "spaces": {f"{family}_{kind}": place for kind, place in placed.items()},
-            "details": _resized({k: v for k, v in role.details.items() if k != "lap"}, self.per_scene_unit)
+            "details": _resized(
+                {k: v for k, v in role.details.items() if k not in ("lap", "family")}, self.per_scene_unit
+            )
             if role
             else {},
         }
@@ -86,7 +88,7 @@ class Describer:
             return family + recipe.suffix, placed
         role = role or Role("clip", False)
         is_middle = role.spaces.get("turn") == [0]
-        named = self.names.get(source or action)
+        named = self.names.get(bpy.data.actions.get(role.details.get("family", "")) or source or action)
         return named.name if named else "", (_MIDDLES if is_middle else {}) | role.spaces
 
     def creature(self, clips: list[dict[str, Any]]) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from ...scene.clips.reading import Reading
 from ...scene.clips.sampling import frames_of
 from ...scene.rigs import bone_numbers, read_skeleton
 from ..job import Job, Steps, finish
-from .results import Origin, Report, Results
+from ..results import Origin, Report, Results
 from .settings import AdditiveSettings as Settings
 from .take import full_clip
 

@@ -13,10 +13,10 @@ from ...scene.clips import layers, recipes, stack
 from ...scene.clips.reading import Layout
 from ...scene.clips.writing import action_digest, rewrite
 from ..job import finish
+from ..results import recipe_settings
 from ..study import Study
 from . import look_at, neck
 from .aiming import Aiming, fixed_place, target_path
-from .results import recipe_settings
 from .take import Posed, inputs_of, is_base, made, original, read_take
 
 

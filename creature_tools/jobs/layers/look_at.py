@@ -19,10 +19,10 @@ from ...scene.clips.reading import Reading
 from ...scene.clips.roles import Role, set_role
 from ...scene.rigs import scale_of
 from ..job import Job, Steps, finish, share
+from ..results import Origin, Report, Results
 from ..study import Study
 from . import neck
 from .aiming import Aiming, fixed_place, target_path, weights_of
-from .results import Origin, Report, Results
 from .settings import LookSettings as Settings
 from .take import POSE_FRAMES, Take, degrees, full_clip, inputs_of, is_base, made, original, read_take
 

@@ -19,8 +19,8 @@ from ...scene.clips.writing import Sheet, key_the_rest, rewrite
 from ...scene.mechanisms import read_mechanism
 from ...scene.rigs import read_skeleton
 from ..job import Job, Steps, finish
+from ..results import Origin, Report, Results
 from . import neck
-from .results import Origin, Report, Results
 from .settings import MergeSettings as Settings
 from .take import full_clip, made, original
 

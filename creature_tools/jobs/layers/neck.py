@@ -17,8 +17,8 @@ from ...scene.clips.belongings import copy_clip
 from ...scene.clips.keying import bones_to_key
 from ...scene.clips.writing import cell_sheet, key_the_rest, rewrite
 from ..job import Job, Steps, finish, share
+from ..results import Origin, Report, Results
 from ..study import Study
-from .results import Origin, Report, Results
 from .settings import NeckSettings as Settings
 from .take import Posed, Take, degrees, full_clip, full_clips, inputs_of, is_base, read_take, require_head
 

@@ -16,8 +16,8 @@ from ...scene.clips import layers
 from ...scene.clips.roles import Role, set_role
 from ...scene.rigs import scale_of
 from ..job import Job, Steps, finish, share
+from ..results import Origin, Report, Results
 from ..study import Study
-from .results import Origin, Report, Results
 from .settings import StabiliseSettings as Settings
 from .take import POSE_FRAMES, Posed, Take, full_clip, inputs_of, read_take
 

@@ -12,11 +12,11 @@ from ...scene import annotations
 from ...scene.clips import layers, recipes, stack
 from ...scene.clips.markup import Range
 from ...scene.clips.reading import Reading
+from ..results import clear_leftovers
 from ..study import Study
 from ..turns import showing
 from . import additive, look_at, neck
 from .aiming import fixed_place
-from .results import clear_leftovers
 from .take import full_clips, inputs_of, made, original
 
 

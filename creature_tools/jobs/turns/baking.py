@@ -12,8 +12,7 @@ from ...errors import CreatureError
 from ...motion import footprints
 from ...motion import rotations as rot
 from ...motion.anatomy.tree import size_of
-from ...motion.rotations import Floats
-from ...motion.turning.bake import bake
+from ...motion.turning.bake import Turned, bake
 from ...scene import guides, lookup
 from ...scene.clips import belongings, recipes, roles
 from ...scene.clips.keying import Keyed, Posing, key_poses
@@ -43,52 +42,73 @@ class _Order:
 @dataclass(frozen=True)
 class _Baked:
     keyed: Keyed
-    carry: Floats
+    turned: Turned
     report: TurnSet
     trails: list[footprints.Trail]
 
 
 def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
+    study, made = Study(rig, settings.anatomy), []
+    try:
+        pending = yield from prepare(study, settings, made)
+        made = []
+    finally:
+        if made:
+            bpy.data.batch_remove(made)
+    return pending.install()
+
+
+@dataclass(frozen=True)
+class Pending:
+    """Sets that are baked, and not yet in the file."""
+
+    study: Study
+    settings: Settings
+    orders: list[_Order]
+    baked: list[_Baked]
+
+    def install(self) -> Report:
+        rig, settings = self.study.rig, self.settings
+        self.study.keep()
+        for order, each in zip(self.orders, self.baked, strict=True):
+            _install(rig, order, each, settings)
+        names = tuple(clip.action for each in self.baked for clip in each.report.clips)
+        stripped = neck.run(rig, neck.Settings(names, replace=settings.replace)) if settings.strip_neck else None
+        return Report(rig.name, [each.report for each in self.baked], stripped)
+
+
+def prepare(study: Study, settings: Settings, made: list[bpy.types.Action]) -> Steps[Pending]:
+    """The caller removes what is in `made`, unless it installs the result."""
+    rig = study.rig
     if len(settings.angles) > MOST_ANGLES:
         raise CreatureError(f"{len(settings.angles)} angles are too many. Give at most {MOST_ANGLES}.")
     lookup.require_editable(rig)
     for path in filter(None, (settings.plot, settings.preview)):
         storage.check_writable(path)
-    study = Study(rig, settings.anatomy)
-    orders = [_order(study, action, settings) for action in _sources(rig, settings)]
+    orders = [_order(study, action, settings) for action in sources_of(rig, settings.action)]
     names = [order.walk.action.name + route.suffix for order in orders for route in order.routes]
     if settings.strip_neck:
         neck.check_room(study, names, settings.replace)
     yield 0.1
-
-    made: list[bpy.types.Action] = []
-    try:
-        baked = []
-        for number, order in enumerate(orders):
-            work = _bake(order, settings, made)
-            baked.append((yield from share(work, 0.1 + 0.8 * number / len(orders), 0.8 / len(orders))))
-        yield 0.9
-        _write_pictures(rig, orders, baked, settings)
-        made = []
-    finally:
-        if made:
-            bpy.data.batch_remove(made)
-    study.keep()
-    for order, each in zip(orders, baked, strict=True):
-        _install(rig, order, each, settings)
-    stripped = neck.run(rig, neck.Settings(tuple(names), replace=settings.replace)) if settings.strip_neck else None
-    return Report(rig.name, [each.report for each in baked], stripped)
+    baked = []
+    for number, order in enumerate(orders):
+        baked.append(
+            (yield from share(_bake(order, settings, made), 0.1 + 0.8 * number / len(orders), 0.8 / len(orders)))
+        )
+    yield 0.9
+    _write_pictures(rig, orders, baked, settings)
+    return Pending(study, settings, orders, baked)
 
 
 def run(rig: bpy.types.Object, settings: Settings) -> Report:
     return finish(steps(rig, settings))
 
 
-def _sources(rig: bpy.types.Object, settings: Settings) -> list[bpy.types.Action]:
-    if not settings.action:
+def sources_of(rig: bpy.types.Object, asked: tuple[str, ...]) -> list[bpy.types.Action]:
+    if not asked:
         names = storage.listed(clip.name for clip in lookup.clips_of(rig))
-        raise CreatureError(f"Name the cycle to turn, with --action. The clips of '{rig.name}': {names}.")
-    sources = list(dict.fromkeys(lookup.find_action(rig, name) for name in settings.action))
+        raise CreatureError(f"Name the cycle to work from, with --action. The clips of '{rig.name}': {names}.")
+    sources = list(dict.fromkeys(lookup.find_action(rig, name) for name in asked))
     for source in sources:
         require_targets(rig, source)
         if (parent := recipes.source_of(source)) in sources and parent:
@@ -96,9 +116,10 @@ def _sources(rig: bpy.types.Object, settings: Settings) -> list[bpy.types.Action
     return sources
 
 
-def _order(study: Study, action: bpy.types.Action, settings: Settings) -> _Order:
+def straight_walk(study: Study, action: bpy.types.Action, stride: float) -> Walk:
+    """Refuses a clip that is no straight cycle, and legs that no clip can move."""
     found, name = study.walk(action), action.name
-    walk = with_stride(found, settings.stride)
+    walk = with_stride(found, stride)
     if not walk.creature.legs and not walk.gait.stride:
         raise CreatureError(
             f"'{name}' has no steps: '{study.rig.name}' has no legs to tell its speed by. Give a stride (--stride), "
@@ -122,6 +143,11 @@ def _order(study: Study, action: bpy.types.Action, settings: Settings) -> _Order
                 f"'{bone}' reaches by IK for the object '{target}', which a clip of '{study.rig.name}' cannot move. "
                 "Use a bone as the target, or bake the action with visual keying first."
             )
+    return walk
+
+
+def _order(study: Study, action: bpy.types.Action, settings: Settings) -> _Order:
+    walk = straight_walk(study, action, settings.stride)
     routes = routes_of(study.rig, walk, settings)
     old = [recipes.in_the_way(study.rig, action, TOOL, route.suffix, settings.replace) for route in routes]
     return _Order(walk, routes, old)
@@ -148,7 +174,7 @@ def _bake(order: _Order, settings: Settings, made: list[bpy.types.Action]) -> St
         footprints.Trail(clip.action, path, turned.footfalls, [each[number] for each in soles], _caption(clip))
         for number, (clip, path) in enumerate(zip(report.clips, paths, strict=True))
     ]
-    return _Baked(keyed, turned.carry, report, trails)
+    return _Baked(keyed, turned, report, trails)
 
 
 def _caption(clip: Clip) -> str:
@@ -170,7 +196,7 @@ def _write_pictures(rig: bpy.types.Object, orders: list[_Order], baked: list[_Ba
                 carry if settings.in_place else None,
             )
             for clip, action, carry, route in zip(
-                first.report.clips, first.keyed.actions, first.carry, orders[0].routes, strict=True
+                first.report.clips, first.keyed.actions, first.turned.carry, orders[0].routes, strict=True
             )
         ]
         render_preview(rig, clips, settings.preview)
@@ -184,7 +210,7 @@ def _install(rig: bpy.types.Object, order: _Order, baked: _Baked, settings: Sett
     belongings.remember_shapes(rig, walk.action)
     asked = {name: value for name, value in vars(settings).items() if name not in _NOT_IN_RECIPE}
     for number, route in enumerate(order.routes):
-        clip, carry = report.clips[number], baked.carry[number]
+        clip, carry = report.clips[number], baked.turned.carry[number]
         result = vars(clip) | {
             "feet": [vars(foot) for foot in clip.feet],
             "shortened": [vars(each) for each in report.shortened],

@@ -18,7 +18,7 @@ from ..study import Walk
 from ..tables import table
 
 if TYPE_CHECKING:
-    from ..layers.results import Report as NeckReport
+    from ..results import Report as NeckReport
 
 MOST_SLIDE = 2.0
 _MOST_STRETCH = 3.0

@@ -43,9 +43,7 @@ def bake(
     carriers = find_carriers(parts, source)
     rates = np.array([path.turn_rates(count) for path in paths])
     steering = Steering(rates, np.array([[path.length] for path in paths]), float(np.cos(gait.heading)))
-    style = replace(style, lean=min(style.lean, room_to_lean(gait.footfalls, source)))
-    if sum(sprawls(footfall, source) for footfall in gait.footfalls) >= 6:  # head and tail lie between legs
-        style = replace(style, lead=0.4 * style.lead, bend=0.3 * style.bend, tail=0.2 * style.tail)
+    style = fitted(style, gait.footfalls, source)
     shifts, yaws = bend_trunk(creature, source, steering, style)
     trunk = lean_trunk(shifts, yaws, steering, style)
 
@@ -107,6 +105,14 @@ def bake(
         rolls,
         style.lean,
     )
+
+
+def fitted(style: Style, footfalls: tuple[Footfall, ...], pose: Floats) -> Style:
+    """As much of `style` as this body has room for."""
+    style = replace(style, lean=min(style.lean, room_to_lean(footfalls, pose)))
+    if sum(sprawls(footfall, pose) for footfall in footfalls) >= 6:  # head and tail lie between legs
+        return replace(style, lead=0.4 * style.lead, bend=0.3 * style.bend, tail=0.2 * style.tail)
+    return style
 
 
 def _retimed(

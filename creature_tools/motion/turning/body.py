@@ -46,10 +46,25 @@ class Steering:
         return 4 * quarters / (3 + np.abs(quarters))
 
 
-def bend_trunk(creature: Creature, pose: Floats, steering: Steering, style: Style) -> tuple[Floats, Floats]:
-    """Each trunk bone's move on the ground: a shift and a yaw, both (clips, samples, bones)."""
-    pivots = _pivots(creature, pose)
+def bend_trunk(
+    creature: Creature,
+    pose: Floats,
+    steering: Steering,
+    style: Style,
+    early: Steering | None = None,
+    late: Steering | None = None,
+) -> tuple[Floats, Floats]:
+    """Each trunk bone's move on the ground: a shift and a yaw, both (clips, samples, bones).
+
+    The neck may go by an `early` steering, and the tail by a `late` one.
+    """
+    pivots = pivots_of(creature, pose)
     yaws = _yaws(creature, pose, pivots, steering, style)
+    if early and late:
+        tail, neck = len(creature.anatomy.tail), len(creature.anatomy.tail) + len(creature.anatomy.spine)
+        ahead, behind = (_yaws(creature, pose, pivots, each, style) for each in (early, late))
+        yaws[..., neck:] = yaws[..., neck - 1, None] + ahead[..., neck:] - ahead[..., neck - 1, None]
+        yaws[..., :tail] = yaws[..., tail, None] + behind[..., :tail] - behind[..., tail, None]
     spin = np.exp(1j * yaws)
     gaps = (spin[..., :-1] - spin[..., 1:]) * flat(pivots)
     shifts = np.concatenate([np.zeros_like(spin[..., :1]), gaps.cumsum(axis=-1)], axis=-1)
@@ -82,7 +97,7 @@ def lift_tail(creature: Creature, pose: Floats, moves: Floats) -> None:
         return
     bones = creature.trunk[:count]
     points = np.stack([heads(pose[:, bones]), tails(pose[:, bones], creature.skeleton.reach[bones])])
-    base = rot.move(moves[:, :, count], _pivots(creature, pose)[:, count - 1])
+    base = rot.move(moves[:, :, count], pivots_of(creature, pose)[:, count - 1])
     moved = rot.move(moves[:, None, :, :count], points)
     out = moved - base[:, None, :, None]
     floor = np.minimum(points[..., 2], 0.3 * base[:, None, :, None, 2])
@@ -92,7 +107,7 @@ def lift_tail(creature: Creature, pose: Floats, moves: Floats) -> None:
     moves[:, :, :count] = rot.pivoted(rot.about(axis, angle)[:, None], base)[:, :, None] @ moves[:, :, :count]
 
 
-def _pivots(creature: Creature, pose: Floats) -> Floats:
+def pivots_of(creature: Creature, pose: Floats) -> Floats:
     """(samples, bones - 1, 3): where each bone of the trunk meets the next."""
     trunk, skeleton = creature.trunk, creature.skeleton
     tail = len(creature.anatomy.tail)

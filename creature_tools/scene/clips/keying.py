@@ -10,6 +10,7 @@ import numpy as np
 
 from ...motion import rotations as rot
 from ...motion import steering, thinning
+from ...motion.posing import Posed
 from ...motion.rotations import Bools, Floats, Ints
 from ...motion.skeleton import Channels, Skeleton, heads
 from .belongings import other_curves
@@ -32,6 +33,11 @@ class Posing:
     steered: Ints
     size: float  # the length that errors are measured against, such as a leg's
     tolerance: float = 0  # in `size`s: how far a joint may move as keys are thinned; 0 keeps them all
+    source_frames: Floats | None = None  # where to read the source's other curves; None loops them over `frames`
+
+    @staticmethod
+    def of_one(frames: Floats, channels: Channels, posed: Posed, source_frames: Floats | None = None) -> Posing:
+        return Posing(frames, channels.copy()[None], posed.wanted[None], posed.steered, posed.size, 0, source_frames)
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,8 @@ def key_poses(
 ) -> Generator[float, None, Keyed]:
     """Every action that exists on the way is in `made`, for the caller to install or remove."""
     reading, frames = source.reading, posing.frames
-    extras = other_curves(reading, frames)
+    loops = posing.source_frames is None
+    extras = other_curves(reading, frames if posing.source_frames is None else posing.source_frames, loops)
     channels, poses = yield from settle(source, skeleton, posing, extras)
     keyed = bones_to_key(source, skeleton)
     sheet, result = _sheet(source, skeleton, replace(posing, channels=channels), _table(source, channels), keyed)

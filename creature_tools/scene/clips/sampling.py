@@ -39,10 +39,15 @@ def sample(reading: Reading, skeleton: Skeleton, span: tuple[float, float] | Non
         times = reading.key_times()
         if len(times) and (action.frame_start > times[0] + 0.5 or action.frame_end < times[-1] - 0.5):
             span = action.frame_start, action.frame_end
-    sampled = sample_at(reading, skeleton, _frames(reading, span, len(skeleton)))
+    sampled = sample_whole(reading, skeleton, _frames(reading, span, len(skeleton)))
+    return replace(sampled, by_hand=span is not None)
+
+
+def sample_whole(reading: Reading, skeleton: Skeleton, frames: Floats | None = None) -> Sampled:
+    """With the travel that is keyed on the object given to its bones. Unless `frames` say, all of the action."""
+    sampled = sample_at(reading, skeleton, even_frames(reading) if frames is None else frames)
     frames, channels, pose = sampled.clip.frames, sampled.clip.channels, sampled.clip.pose
 
-    # Travel that is keyed on the object goes to its bones.
     basis = reading.object_basis(frames)
     if np.ptp(basis, axis=0).max() > 1e-6:
         pose = (rot.inverse(basis[0]) @ basis)[:, None] @ pose
@@ -50,7 +55,7 @@ def sample(reading: Reading, skeleton: Skeleton, span: tuple[float, float] | Non
         channels.location[:, tops], channels.rotation[:, tops] = skeleton.channels_for(
             tops, skeleton.of_parents(pose, tops), pose[:, tops]
         )
-    return replace(sampled, clip=Clip(frames, channels, pose), by_hand=span is not None)
+    return replace(sampled, clip=Clip(frames, channels, pose))
 
 
 def sample_at(reading: Reading, skeleton: Skeleton, frames: Floats) -> Sampled:
@@ -110,3 +115,9 @@ def frames_of(*readings: Reading, span: tuple[float, float] | None = None) -> Fl
 def frame_rate() -> float:
     render = bpy.context.scene.render
     return render.fps / render.fps_base
+
+
+def even_frames(reading: Reading) -> Floats:
+    """The action's range, at the spacing of its keys."""
+    first, last = frames_of(reading, span=(reading.action.frame_range[0], reading.action.frame_range[1]))[[0, -1]]
+    return np.linspace(first, last, max(round((last - first) / key_spacing(reading.key_times())), 1) + 1)

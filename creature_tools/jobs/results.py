@@ -7,13 +7,18 @@ from typing import Any
 
 import bpy
 
-from ... import storage
-from ...scene import lookup
-from ...scene.clips import belongings, recipes, stack
-from ...scene.clips.reading import Reading
-from ...scene.clips.writing import action_digest
-from ..tables import table
-from ..turns import showing
+from .. import storage
+from ..motion.rotations import Floats
+from ..motion.skeleton import Skeleton
+from ..scene import lookup
+from ..scene.clips import belongings, recipes, stack
+from ..scene.clips.keying import Posing, key_poses
+from ..scene.clips.reading import Reading
+from ..scene.clips.sampling import Sampled
+from ..scene.clips.writing import action_digest
+from .job import Steps
+from .tables import table
+from .turns import showing
 
 _NOT_IN_RECIPE = ("action", "all", "replace", "anatomy", "at", "off")
 
@@ -47,7 +52,13 @@ class Report:
         """One line, for the status bar."""
         main = [each for each in self.clips if each.kind in ("layer", "clip")]
         poses = sum(each.kind == "pose" for each in self.clips)
-        if len({each.source for each in main}) > 1 or len(self.skipped) > 1:
+        slides = [each.figures["slide"] for each in main if "slide" in each.figures]
+        if len(main) > 1 and not any(each.kind == "base" for each in self.clips):
+            words = [
+                f"Baked {len(main)} clips.",
+                *[f"Feet slide {max(slides, default=0):.1f}% at most."] * bool(slides),
+            ]
+        elif len({each.source for each in main}) > 1 or len(self.skipped) > 1:
             words = [f"Stripped {len(main)} clips, and left {len(self.skipped)} as they were."]
         else:
             words = [f"{each.action}: {each.about}." for each in main[-1:]] or self.skipped
@@ -100,6 +111,11 @@ class Results:
         self._waiting.append((action, old, source, recipe))
         self.report.clips.append(Made(name, kind, source.name, about, figures))
 
+    def key(self, source: Sampled, skeleton: Skeleton, posing: Posing) -> Steps[tuple[bpy.types.Action, Floats]]:
+        """A new action for one clip's `posing`, and the poses that it really gives."""
+        keyed = yield from key_poses(source, skeleton, posing, self.made)
+        return keyed.actions[0], keyed.poses[0]
+
     def drop_other_poses(self, origin: Origin) -> None:
         """Those of an earlier grid, unless the artist has edited them."""
         names = {each.action for each in self.report.clips}
@@ -119,7 +135,11 @@ class Results:
         if self._leftovers:
             bpy.data.batch_remove(self._leftovers)
 
-    def show(self, base: bpy.types.Action, layers: list[bpy.types.Action]) -> None:
+    def show(self, base: bpy.types.Action, layers: list[bpy.types.Action] | None = None) -> None:
+        """Without `layers`, the clip becomes the active action, and the timeline is made to fit it."""
         clear_leftovers(self.rig, base)
-        if muted := stack.show(self.rig, base, layers):
+        if layers is None:
+            scene: Any = bpy.context.scene
+            scene.frame_start, scene.frame_end = (max(0, round(each)) for each in base.frame_range)
+        if muted := stack.show_clip(self.rig, base) if layers is None else stack.show(self.rig, base, layers):
             self.report.warnings.append(f"Muted the NLA tracks {storage.listed(muted)}, to show the result.")

@@ -1,0 +1,105 @@
+"""What the tools that walk from a cycle share: its repertoire, and the way from a walked course to a clip."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...errors import CreatureError
+from ...hints import hinted
+from ...motion import rotations as rot
+from ...motion.contacts import slide_of
+from ...motion.turning.bake import Turned
+from ...motion.walking.repertoire import Repertoire
+from ...motion.walking.striding import Manner, Walked
+from ...scene import lookup
+from ...scene.clips import recipes
+from ...scene.clips.keying import Posing
+from ...scene.clips.reading import Reading
+from ...scene.clips.roles import Role, set_role
+from ...scene.clips.sampling import sample_at
+from .. import presets, turns
+from ..job import Steps
+from ..results import Origin, Results
+from ..study import Study, Walk, inputs_digest
+from ..turns import status
+from ..turns.report import MOST_SLIDE
+from .settings import FollowSettings, LocomotionSettings
+
+Settings = LocomotionSettings | FollowSettings
+
+
+def turn_settings(source: bpy.types.Action, settings: Settings) -> turns.Settings:
+    """Those that the source's turn set was baked with, unless a style is asked for."""
+    if settings.style or not recipes.made_from(source, "turns"):
+        own = presets.settings_with(turns.JOB, settings.style, {})
+    else:
+        own = status.settings_again(source)
+    asked = {"stride": settings.stride or own.stride, "replace": settings.replace}
+    return replace(own, action=(source.name,), in_place=False, **asked)
+
+
+def require_legs(rig: bpy.types.Object, legs: Any) -> None:
+    if not legs:
+        raise CreatureError(f"'{rig.name}' has no legs to walk on. Add them under Creature > Legs, or bake turns only.")
+
+
+@dataclass(frozen=True)
+class Walker:
+    walk: Walk
+    repertoire: Repertoire
+    manner: Manner
+    origin: Origin
+    idle: str
+
+    @staticmethod
+    def of(tool: str, study: Study, walk: Walk, turned: Turned, settings: Settings) -> Walker:
+        require_legs(study.rig, walk.creature.legs)
+        repertoire, idle = Repertoire(walk.creature, walk.gait, turned), _idle(study.rig, settings.idle)
+        if idle:
+            stand = sample_at(Reading(study.rig, idle), study.skeleton, np.array(idle.frame_range[:1])).clip
+            repertoire.stand_as(stand.channels, stand.pose)
+        spacing = float(np.diff(walk.cycle.frames[:2])[0])
+        delays = settings.body_delay / spacing, settings.tail_delay / spacing
+        manner = Manner(turn_settings(walk.action, settings).style(), delays)
+        inputs = inputs_digest(walk.sampled.reading, study.skeleton, walk.creature.anatomy, walk.notes)
+        return Walker(walk, repertoire, manner, Origin(tool, walk.action, settings, inputs), idle.name if idle else "")
+
+    def frames(self, count: int) -> np.ndarray:
+        first, second = self.walk.cycle.frames[:2]
+        return first + np.arange(count) * (second - first)
+
+    def add(
+        self, results: Results, walked: Walked, suffix: str, role: Role, about: str, **figures: Any
+    ) -> Steps[bpy.types.Action]:
+        walk, frames = self.walk, self.frames(len(walked.grade))
+        cycle = walk.cycle.frames[[0, -1]]
+        in_source = np.linspace(cycle[0], cycle[1], len(frames)) if role.loop else np.full(len(frames), cycle[0])
+        posing = Posing.of_one(frames, walked.channels, walked.posed, in_source)
+        action, poses = yield from results.key(walk.sampled, walk.creature.skeleton, posing)
+        set_role(action, role)
+        pairs = [(each, down) for each, down in zip(self.repertoire.footfalls, walked.downs) if down is not None]
+        slides = [slide_of(rot.move(walk.gait.frame, it.sole.points(poses)), down) / it.length for it, down in pairs]
+        add_with_slide(results, action, self.origin, suffix, about, max(slides), frames=len(frames) - 1, **figures)
+        return action
+
+
+def add_with_slide(
+    results: Results, action: bpy.types.Action, origin: Origin, suffix: str, about: str, slide: float, **figures: Any
+) -> None:
+    """`slide` is in leg lengths."""
+    slide = round(100 * slide, 3)
+    results.add(action, origin, suffix, "clip", f"{about}, slide {slide:.2f}%", slide=slide, **figures)
+    if slide > MOST_SLIDE:
+        name = origin.source.name + suffix
+        results.report.warnings.append(f"A foot slides by {slide:.1f}% of its leg in '{name}': it cannot reach.")
+
+
+def _idle(rig: bpy.types.Object, name: str) -> bpy.types.Action | None:
+    if name:
+        return lookup.find_action(rig, name)
+    idles = [clip for clip in lookup.clips_of(rig) if hinted(clip.name, "idle") and recipes.SOURCE not in clip]
+    return min(idles, key=lambda clip: (not hinted(clip.name, "cycle", "loop"), len(clip.name)), default=None)

@@ -1,0 +1,118 @@
+"""Grows one cycle into a whole locomotion set."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import bpy
+import numpy as np
+
+from ...motion.turning.bake import Turned
+from ...motion.walking import moves
+from ...motion.walking.room import Room
+from ...motion.walking.striding import Walked
+from ...scene.clips import belongings
+from ...scene.clips.roles import Role
+from ..job import Job, Steps, finish, share
+from ..results import Made, Report, Results
+from ..study import Study
+from ..turns import baking
+from .gaits import Walker, turn_settings
+from .settings import LocomotionSettings as Settings
+
+TOOL = "locomotion"
+_WAYS = {
+    "forward_left": 45,
+    "left": 90,
+    "back_left": 135,
+    "back": 180,
+    "back_right": -135,
+    "right": -90,
+    "forward_right": -45,
+}
+Order = tuple[str, Role, str, Callable[[], Walked]]
+
+
+def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
+    with Results(rig, settings.replace) as results:
+        study, sources = Study(rig, settings.anatomy), baking.sources_of(rig, settings.action)
+        sets, walkers = [], []
+        for number, source in enumerate(sources):
+            work = baking.prepare(study, turn_settings(source, settings), results.made)
+            sets.append((yield from share(work, 0.2 * number / len(sources), 0.2 / len(sources))))
+            walkers.append(Walker.of(TOOL, study, sets[-1].orders[0].walk, sets[-1].baked[0].turned, settings))
+        orders = [(walker, order) for walker in walkers for order in _orders(walker, settings)]
+        orders += [
+            (walker, _aligned(walkers[0], walker, own.baked[0].turned)) for walker, own in zip(walkers[1:], sets[1:])
+        ]
+        for number, (walker, (suffix, role, about, make)) in enumerate(orders):
+            work = walker.add(results, make(), suffix, role, about)
+            action = yield from share(work, 0.2 + 0.8 * number / len(orders), 0.8 / len(orders))
+            if role.loop and np.allclose(action.frame_range[:], walker.walk.cycle.frames[[0, -1]]):
+                source, frames = walker.walk.action, walker.walk.cycle.frames
+                results.made += [companion for _, companion in belongings.copy_shapes(rig, source, [action], frames)]
+                belongings.copy_notes(source, action, frames)
+        results.install()
+    for turned in (each for pending in sets[::-1] for each in pending.install().sets):
+        slides = [(clip, clip.worst("slide_after")) for clip in turned.clips]
+        results.report.clips[:0] = [
+            Made(clip.action, "clip", turned.source, f"turns {clip.turn:g}°, slide {slide:.2f}%", {"slide": slide})
+            for clip, slide in slides
+        ]
+        results.report.warnings.extend(turned.warnings)
+    return results.report
+
+
+def run(rig: bpy.types.Object, settings: Settings) -> Report:
+    return finish(steps(rig, settings))
+
+
+def _orders(walker: Walker, settings: Settings) -> Iterator[Order]:
+    repertoire, manner, left = walker.repertoire, walker.manner, walker.walk.handedness
+    room, count, loop = Room(repertoire.gaits[0]), len(repertoire.gaits[0]), partial(moves.loop, repertoire, manner)
+    stand = f"'{walker.idle}'" if walker.idle else "a stand"
+    for kind, word in (("start", "from"), ("stop", "into")) if settings.start_stop else ():
+        yield (
+            f"_{kind}",
+            Role(kind, False),
+            f"{word} {stand}",
+            partial(moves.start_or_stop, repertoire, manner, kind == "start"),
+        )
+    for degrees in (90, -90, 180, -180) if settings.spot else ():
+        make = partial(moves.spot_turn, repertoire, room, manner, left * math.radians(degrees))
+        role = Role("spot", False, details={"turn": degrees})
+        yield f"_spot_{'LR'[degrees < 0]}{abs(degrees)}", role, f"turns {degrees}° on the spot", make
+    for suffix, percent in (("_slow", settings.slow), ("_fast", settings.fast)) if settings.speeds else ():
+        speed = percent / 100
+        samples = max(4, round(count / speed ** (0.45 if speed < 1 else 0.7)))
+        make = partial(loop, speed * samples / count, samples, vigour=min(1, 0.5 + speed / 2))
+        yield suffix, Role("speed", True, {"speed": [speed]}), f"{percent:g}% of the speed", make
+    for name, degrees in _WAYS.items() if settings.directions else ():
+        angle = math.radians(degrees)
+        role = Role("direction", True, {"direction": [round(math.sin(angle), 4) + 0, round(math.cos(angle), 4) + 0]})
+        yield (
+            f"_{name}",
+            role,
+            f"goes {degrees}° to the left",
+            partial(moves.sidestep, repertoire, room, manner, left * angle),
+        )
+    for suffix, grade in (("_up", settings.slope / 100), ("_down", -settings.slope / 100)) if settings.slopes else ():
+        make = partial(loop, 1 / (1 + 1.1 * abs(grade)), grade=grade)
+        yield suffix, Role("slope", True, {"slope": [grade]}), f"on a slope of {grade:.0%}", make
+    for suffix, way in (("_vary_L", 1), ("_vary_R", -1)) if settings.variations else ():
+        yield suffix, Role("vary", True, {"vary": [way]}), "tilted", partial(loop, 1, vary=left * way)
+
+
+def _aligned(first: Walker, other: Walker, turned: Turned) -> Order:
+    """A further gait, begun where its feet land most nearly as the first one's do."""
+    miss = first.repertoire.add_gait(other.walk.gait, turned)
+    own = first.repertoire.last_gait()
+    speed, usual = (it.walk.gait.stride / np.ptp(it.walk.cycle.frames) for it in (other, first))
+    role = Role("speed", True, {"speed": [round(float(speed / usual), 4)]}, {"family": first.walk.action.name})
+    about = f"in step with '{first.walk.action.name}' to {miss:.0%} of a cycle"
+    return "_aligned", role, about, partial(moves.loop, own, other.manner, 1)
+
+
+JOB = Job(TOOL, "Bake starts, stops, spot turns, speeds, directions and slopes from one cycle", Settings, steps, True)

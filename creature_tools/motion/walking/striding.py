@@ -1,0 +1,161 @@
+"""Puts a repertoire's trunk and feet together along a course."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .. import loops
+from .. import rotations as rot
+from ..contacts import slip_of
+from ..mixing import between, mixed
+from ..posing import Posed, Poser
+from ..rotations import Bools, Floats
+from ..skeleton import Channels, heads
+from ..trajectory import level, on_ground
+from ..turning.bake import fitted
+from ..turning.body import Steering, Style, bend_trunk
+from . import terrain
+from .course import Course, Timing, gait_weights, timing_of
+from .repertoire import Poses, Repertoire, foot_of
+
+_VARY_TILT = np.radians(4)
+_VARY_BODY, _VARY_FEET = 0.04, 0.06  # leg lengths to the side
+_LEAST_LIFT = 0.06  # of leg length, for a foot that has lost vigour
+
+
+@dataclass(frozen=True)
+class Manner:
+    style: Style
+    delays: tuple[float, float] = (0, 0)  # samples by which the body, and the tail, answer later than the head
+    ground: terrain.Ground | None = None
+
+
+@dataclass(frozen=True)
+class Walked:
+    channels: Channels
+    posed: Posed
+    downs: list[Bools | None]  # for each leg that steps
+    grade: Floats
+
+    def __getitem__(self, frames: slice) -> Walked:
+        posed = replace(self.posed, wanted=self.posed.wanted[frames], short=self.posed.short[frames])
+        downs = [None if each is None else each[frames] for each in self.downs]
+        return Walked(self.channels[frames], posed, downs, self.grade[frames])
+
+
+def walk(repertoire: Repertoire, course: Course, manner: Manner) -> Walked:
+    creature, count = repertoire.creature, len(course.frames)
+    gaits = repertoire.gaits[: int(np.ceil(np.max(course.gait))) + 1]
+    timings = [timing_of(course, gaits, leg) if it.stances else None for leg, it in enumerate(repertoire.footfalls)]
+    poses = _poses(repertoire, course, timings, len(gaits))
+    channels, pose = repertoire.mixer.unpack(poses.packed)
+    back = rot.inverse(repertoire.frame)
+    poser = Poser(creature, back @ pose, repertoire.frame, back @ gaits[0].pose)
+
+    places, headings, near = (course.table(each) for each in (course.places, course.headings, course.levels))
+    width = count / np.ptp(course.frames) / 5
+    trunk, shifts, yaws = _trunk(repertoire, course, manner, pose)
+    grade = np.zeros(count)
+    if manner.ground:
+        borne, grade = terrain.bearing(creature, pose, places, headings, manner.ground, near, 2 * width)
+        trunk = borne @ trunk
+    trunk = on_ground(places, headings)[:, None] @ trunk
+
+    feet: list[Floats | None] = [None] * len(timings)
+    for leg, timing in enumerate(timings):
+        if timing:
+            bearer = creature.trunk.index(creature.legs[leg].bearer)
+            home = shifts[:, bearer], yaws[:, bearer]
+            feet[leg] = _foot(repertoire, course, manner, timing, leg, poses, pose, home)
+    downs = [timing and timing.down for timing in timings]
+    trunk = poser.sinking(trunk, feet, downs, width)[:, None] @ trunk
+    if manner.ground:
+        terrain.clear_tail(creature, pose, trunk, manner.ground, near, width)
+    posed = poser.solve(trunk, feet, terrain.placed(places, headings, loops.open_blur(near, width)))
+    return Walked(channels, posed, downs, grade)
+
+
+def _poses(repertoire: Repertoire, course: Course, timings: list[Timing | None], gaits: int) -> Poses:
+    """The source on each frame: between its samples, its gaits and its stand. Each leg keeps its own time."""
+    owners, legs = repertoire.mixer.legs, np.arange(len(timings))
+    going, result, total = course.table(course.going), None, 0.0
+    for number, (gait, share) in enumerate(zip(repertoire.gaits, gait_weights(course.table(course.gait), gaits))):
+        body = course.frames * len(gait)
+        at = np.stack([*(each.samples[number] if each else body for each in timings), body], axis=1)
+        lowest = np.stack([loops.sample(gait.lowest[:, leg], at[:, leg]) for leg in legs], axis=1)
+        own, total = Poses(between(gait.packed, at[:, owners]), between(gait.feet, at[:, legs]), lowest), total + share
+        part = np.broadcast_to((share / np.maximum(total, rot.TINY))[:, None], at.shape)
+        result = _mixed(result, own, part, owners) if result else own
+    assert result
+    if course.vigour < 1:
+        result = _mixed(repertoire.between_steps, result, np.full((1, len(legs) + 1), course.vigour), owners)
+    if any(course.stands):
+        shares = np.stack([*(each.going if each else going for each in timings), going], axis=1)
+        result = _mixed(repertoire.stand, result, shares, owners)
+    return result
+
+
+def _mixed(a: Poses, b: Poses, shares: Floats, owners: Floats) -> Poses:
+    """`shares` (frames, legs + 1) has the body's last."""
+    lowest = a.lowest + shares[:, :-1] * (b.lowest - a.lowest)
+    return Poses(mixed(a.packed, b.packed, shares[:, owners]), mixed(a.feet, b.feet, shares[:, :-1]), lowest)
+
+
+def _trunk(repertoire: Repertoire, course: Course, manner: Manner, pose: Floats) -> tuple[Floats, Floats, Floats]:
+    """Its moves against the path, and how its bend shifts and yaws each bone."""
+    gait, frames = repertoire.gaits[0], np.arange(len(pose))
+    style, rate, vary = (
+        fitted(manner.style, gait.footfalls, gait.pose),
+        course.table(course.bend),
+        course.table(course.vary),
+    )
+    facing = float(rot.rotate(repertoire.frame, repertoire.creature.anatomy.frame()[0, :3])[0])
+    # What is late or early still starts and ends as the body does.
+    margin = loops.smoothstep(np.minimum(frames, frames[::-1]) / max(*manner.delays, 1))
+
+    def steering(later: float) -> Steering:
+        own = rate + margin * (np.interp(frames - later, frames, rate) - rate)
+        return Steering(own[None], np.array([[np.pi / 4 * gait.stride]]), facing)
+
+    body, (by_body, by_tail) = steering(0), manner.delays
+    shifts, yaws = (
+        it[0]
+        for it in bend_trunk(repertoire.creature, pose, body, style, steering(-by_body), steering(by_tail - by_body))
+    )
+    lean = rot.transform(rot.about(rot.X, -style.lean * body.effort[0] * course.table(course.lean)), np.zeros(3))
+    hips = heads(gait.pose[:, [leg.bones[0] for leg in repertoire.creature.legs]]).mean(axis=(0, 1)) * rot.Z
+    tilt = rot.pivoted(
+        rot.about(rot.X, -_VARY_TILT * vary), hips, hips + level(1j * _VARY_BODY * repertoire.length * vary)
+    )
+    return (lean @ tilt)[:, None] @ on_ground(shifts, yaws), shifts, yaws
+
+
+def _foot(
+    repertoire: Repertoire,
+    course: Course,
+    manner: Manner,
+    timing: Timing,
+    leg: int,
+    poses: Poses,
+    pose: Floats,
+    home: tuple[Floats, Floats],
+) -> Floats:
+    footfall, phase = repertoire.footfalls[leg], timing.phase
+    move = rot.compose(*poses.feet[:, leg].parts()) @ rot.inverse(foot_of(footfall.leg, pose))
+    points = rot.move(move[:, None], footfall.sole.points(pose))
+    vigour = course.vigour * timing.going
+    lowest = poses.lowest[:, leg] + _LEAST_LIFT * footfall.length * (1 - vigour) * np.sin(np.pi * timing.swing) ** 2
+    mend = level(-slip_of(points, timing.down)) + (lowest - points[..., 2].min(axis=1))[:, None] * rot.Z
+    side = np.sign(repertoire.between_steps.feet.location[0, leg, 1])
+    aside = side * course.table(course.widen, phase) + _VARY_FEET * repertoire.length * course.table(course.vary, phase)
+    shift, yaw = (np.interp(phase, course.frames, each) for each in home)
+    path = on_ground(course.table(course.places, phase), course.table(course.headings, phase))
+    carried = path @ on_ground(shift + 1j * aside, yaw)
+    if manner.ground:
+        track = terrain.Track(
+            carried, points + mend[:, None], timing.stance, timing.progress, timing.down, footfall.length
+        )
+        carried = terrain.grounded(track, manner.ground, course.table(course.levels, phase))
+    return carried @ rot.translation(mend) @ move

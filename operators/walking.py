@@ -1,0 +1,124 @@
+"""The buttons of the Locomotion panel."""
+
+from __future__ import annotations
+
+import time
+from typing import Any
+
+import bpy
+
+from ..creature_tools.jobs.walking.settings import FollowSettings, LocomotionSettings, StepSettings
+from .active import clip_in_hand, rig_in_hand
+from .base import Button
+from .simple import job_button
+from .tools import Tool
+
+_NOT_STORED = ("replace", "anatomy", "scene", "style")
+LOCOMOTION = Tool("locomotion", LocomotionSettings, _NOT_STORED, labels={"action": "Faster Gait"})
+FOLLOW = Tool("follow", FollowSettings, _NOT_STORED, labels={"action": "Faster Gait"})
+STEP = Tool("step", StepSettings, _NOT_STORED)
+_THROTTLE = {"W": 1, "UP_ARROW": 1}
+_WHEEL = {"A": 1, "LEFT_ARROW": 1, "D": -1, "RIGHT_ARROW": -1}
+
+
+def _gaits(tool: Tool, rig: bpy.types.Object) -> dict[str, Any]:
+    return {"action": (clip_in_hand(rig).name, *tool.shown(rig, "action"))}
+
+
+def _gaits_and_path(tool: Tool, rig: bpy.types.Object) -> dict[str, Any]:
+    """With no path picked, the scene's only curve will do."""
+    curves = [each for each in bpy.context.scene.objects if each.type == "CURVE"]
+    drawn = [each.name for each in curves if "creature_guide" not in each and "creature_mark" not in each]
+    return _gaits(tool, rig) | {"path": tool.shown(rig, "path") or tuple(drawn if len(drawn) == 1 else ())}
+
+
+class CREATURE_OT_add_hills(Button):
+    """Add hills and a path over them, to fit this creature, and pick both"""
+
+    bl_idname, bl_label = "creature.add_hills", "Add Hills and a Path"
+    topic = "follow"
+
+    def act(self, context: Any) -> str:
+        from ..creature_tools.jobs.study import Study
+        from ..creature_tools.scene.sample.hills import add_hills
+
+        rig = rig_in_hand(context)
+        walk = Study(rig).walk(clip_in_hand(rig))
+        size = max([walk.gait.stride, *(each.length for each in walk.gait.footfalls)]) * walk.scale
+        path, ground = add_hills(size or 1.0, rig.matrix_world.translation)
+        FOLLOW.store(rig, {"path": (path.name,), "ground": ground.name})
+        return ""
+
+
+class CREATURE_OT_drive(Button):
+    """Steer the turn set with W, A and D or the arrows, as a game would"""
+
+    bl_idname, bl_label = "creature.drive", "Drive"
+    topic = "follow"
+
+    record: bpy.props.BoolProperty(
+        name="Record", description="Keep the way as a path, and bake a walk along it", options={"SKIP_SAVE"}
+    )
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str:
+        return "It needs a window" if bpy.app.background else ""
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        from ..creature_tools.jobs.turns import showing
+        from ..creature_tools.jobs.walking.drive import Driver
+
+        try:
+            self._rig = rig_in_hand(context)
+            showing.stop()
+            self._driver = Driver(self._rig, clip_in_hand(self._rig))
+        except Exception as error:
+            return self.fail(context, error)
+        self._held, self._last = set(), time.monotonic()
+        self._timer = context.window_manager.event_timer_add(1 / 60, window=context.window)
+        context.window_manager.modal_handler_add(self)
+        context.workspace.status_text_set("W walks. A and D steer, and tighter with Shift. Esc or Enter ends it")
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Any, event: Any) -> set[Any]:
+        if event.type in ("ESC", "RET", "RIGHTMOUSE") and event.value == "PRESS":
+            self.cancel(context)
+            return self._keep(context)
+        if event.type in _THROTTLE | _WHEEL:
+            (self._held.add if event.value == "PRESS" else self._held.discard)(event.type)
+        elif event.type == "TIMER":
+            throttle, wheel = (max(-1, min(1, sum(it.get(key, 0) for key in self._held))) for it in (_THROTTLE, _WHEEL))
+            seconds, self._last = time.monotonic() - self._last, time.monotonic()
+            self._driver.advance(min(seconds, 0.1), throttle, wheel * (1 if event.shift else 0.5))
+        elif event.type.startswith(("MIDDLEMOUSE", "WHEEL", "TRACKPAD")):
+            return {"PASS_THROUGH"}
+        return {"RUNNING_MODAL"}
+
+    def cancel(self, context: Any) -> None:
+        context.window_manager.event_timer_remove(self._timer)
+        context.workspace.status_text_set(None)
+        self._driver.stop()
+
+    def _keep(self, context: Any) -> set[Any]:
+        from ..creature_tools.jobs.walking import follow
+
+        if not (path := self.record and self._driver.recorded_path()):
+            return {"CANCELLED"}
+        FOLLOW.store(self._rig, {"path": (path.name,)})
+        try:
+            settings = FollowSettings(**FOLLOW.chosen(self._rig) | _gaits(FOLLOW, self._rig))
+            return self.succeed(context, follow.run(self._rig, settings).summary())
+        except Exception as error:
+            self.fail(context, error)
+            return {"FINISHED"}  # the path stays
+
+
+CLASSES = (
+    job_button(
+        LOCOMOTION, "Bake Locomotion", "Bake the turn set, and starts, stops, speeds, directions and slopes", _gaits
+    ),
+    job_button(FOLLOW, "Follow Path", "Bake a walk along the path, over the ground", _gaits_and_path),
+    job_button(STEP, "Step", "Step the legs under a body that you have animated"),
+    CREATURE_OT_add_hills,
+    CREATURE_OT_drive,
+)
