@@ -1,10 +1,12 @@
 """Times the export beside Blender's exporters, and a batch of 25 creatures with 120 clips each."""
 
+import contextlib
 import json
-import resource
+import re
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import bpy
@@ -48,11 +50,17 @@ def beside_blenders(rig, folder):
 
 
 def batch(job, *flags):
-    """Its time, how many tasks ran, and the most memory in MB that any process of ours has had so far."""
-    command, output = [sys.executable, "-m", "creature_tools", "batch", job, "--json", *flags], []
-    seconds = seconds_for(lambda: output.append(subprocess.check_output(command, cwd=CHECKOUT)))
-    ran = sum(each["status"] == "done" for each in json.loads(output[0])["tasks"])
-    return seconds, ran, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+    """Its time, how many tasks ran, and the most memory in MB that a worker had, which Linux tells."""
+    command, peak = [sys.executable, "-m", "creature_tools", "batch", job, *flags], 0
+    start = time.perf_counter()
+    with subprocess.Popen(command, cwd=CHECKOUT, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            time.sleep(0.05)
+            with contextlib.suppress(OSError, TypeError):
+                for worker in Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split():
+                    peak = max(peak, int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{worker}/status").read_text())[1]))
+    seconds, tasks = time.perf_counter() - start, json.loads(job.with_suffix(".report.json").read_text())["tasks"]
+    return seconds, sum(each["status"] == "done" for each in tasks), peak / 1024
 
 
 def measurements():

@@ -26,7 +26,7 @@ from .creature import Creature
 from .limb import Limb
 from .rotations import Bools, Floats, Ints
 
-_MOST_SINK = 0.45  # of the height of a hip above its ankle
+_MOST_SINK = 0.6  # of the height of a hip above its ankle
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,9 @@ class Poser:
                 highest = np.sqrt(np.maximum(limb.reach[1] ** 2 - rot.dot(line[:, :2], line[:, :2]), 0))
                 needed = np.maximum(needed, (line[:, 2] - highest) * down)
                 lowest = min(lowest, _MOST_SINK * float(np.median(line[:, 2])))
-        return rot.translation(-loops.open_envelope(np.minimum(needed, max(lowest, 0)), width)[:, None] * rot.Z)
+        needed, frames = np.minimum(needed, max(lowest, 0)), np.arange(len(needed))
+        inside = loops.smoothstep(np.minimum(frames, frames[::-1]) / width)  # its ends join other clips
+        return rot.translation(-(needed + inside * (loops.open_envelope(needed, width) - needed))[:, None] * rot.Z)
 
     def solve(
         self,

@@ -81,16 +81,16 @@ def feet(played, walk, ground=None, slope=None):
     """For each leg, in % of its length: the worst slide in a stance, how far a resting foot is from standing on
     the ground, how deep any goes into it, and the share of frames on which it is down.
 
-    A foot is down while it is within 1% of its standing height, less a frame at each end.
+    A foot is down while it is within 0.5% of its standing height, less a frame at each end.
     """
     rows = []
     for footfall in walk.gait.footfalls:
         points, leg = sole_of(played, walk, footfall), footfall.length * walk.scale / 100
         heights = (above(ground, points) - (points[..., :2] @ slope if slope is not None else 0)).min(axis=1) / leg
-        moved = np.linalg.norm(np.diff(points, axis=0), axis=-1).min(axis=1) / leg
-        rests = moved < 0.1
+        moved = np.linalg.norm(np.diff(points[..., :2], axis=0), axis=-1).min(axis=1) / leg
+        rests = np.linalg.norm(np.diff(points, axis=0), axis=-1).min(axis=1) / leg < 0.1
         stands = np.median(heights[1:][rests])
-        low = heights < stands + 1
+        low = heights < stands + 0.5
         down = low[1:] & low[:-1] & np.r_[False, low[:-2]] & np.r_[low[2:], False]
         slides = np.bincount((~down).cumsum(), moved * down)
         long_rests = rests & np.roll(rests, 1) & np.roll(rests, -1)

@@ -99,7 +99,8 @@ def _orders(walker: Walker, settings: Settings) -> Iterator[Order]:
             partial(moves.sidestep, repertoire, room, manner, left * angle),
         )
     for suffix, grade in (("_up", settings.slope / 100), ("_down", -settings.slope / 100)) if settings.slopes else ():
-        make = partial(loop, 1 / (1 + 1.1 * abs(grade)), grade=grade)
+        stride = float(room.on_slope(np.array(grade)))
+        make = partial(loop, stride, grade=grade, vigour=stride)
         yield suffix, Role("slope", True, {"slope": [grade]}), f"on a slope of {grade:.0%}", make
     for suffix, way in (("_vary_L", 1), ("_vary_R", -1)) if settings.variations else ():
         yield suffix, Role("vary", True, {"vary": [way]}), "tilted", partial(loop, 1, vary=left * way)

@@ -28,7 +28,7 @@ class Course:
     lean: Floats | float = 1.0  # the share of that cycle's lean
     vary: Floats | float = 0.0
     widen: Floats | float = 0.0  # how far each foot goes out to its side
-    vigour: float = 1.0  # how much of their roll and lift the feet keep
+    vigour: Floats | float = 1.0  # how much of their roll and lift the feet keep
     stands: tuple[bool, bool] = (False, False)  # at its start, and at its end
 
     def table(self, values: Floats | float, phase: Floats | None = None) -> Floats:

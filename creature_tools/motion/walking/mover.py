@@ -87,14 +87,16 @@ def course_along(repertoire: Repertoire, taken: Taken, pace: Pace) -> tuple[Cour
     room, stride = Room(gaits[0]), gaits[0].stride
     tightness = np.clip(curvature * TIGHTEST * stride, -1, 1)
     headings = loops.open_blur(taken.headings - _MOST_SLIP * tightness, STEPS / 6)
-    grade = np.abs(np.gradient(loops.open_blur(pace.levels, STEPS / 2)) / taken.step)
+    even = loops.open_blur(pace.levels, STEPS / 2)
+    rough = loops.open_envelope(np.abs(pace.levels - even), STEPS / 2) / repertoire.length  # stairs ask for more
+    grade = np.abs(np.gradient(even) / taken.step) + 4 * rough
 
     # Steps shorten as the turn tightens, so that forward speed falls as sideways speed rises.
     tried, widen = np.linspace(-1, 1, 9), room.widening / 2
     turns = tried / TIGHTEST
     ways = stride * np.exp(1j * _MOST_SLIP * tried) - 1j * turns * pace.root
     shares = [room.share(way, turn, widen * abs(each)) for way, turn, each in zip(ways, turns, tried)]
-    slowness = np.interp(tightness, tried, 1 / np.array(shares)) * (1 + 1.1 * np.minimum(grade, 0.8))
+    slowness = np.interp(tightness, tried, 1 / np.array(shares)) / room.on_slope(grade)
     slowness = loops.open_envelope(slowness, STEPS / 3)
     gait = _gaits(repertoire, tightness, grade)
     strides, counts = np.array([(each.stride, len(each)) for each in gaits]).T @ gait_weights(gait, len(gaits))
@@ -122,6 +124,7 @@ def course_along(repertoire: Repertoire, taken: Taken, pace: Pace) -> tuple[Cour
         lean=table(1 / slowness) ** 0.5,
         vary=pace.variation * going * variation(samples / pace.samples_a_second, pace.seed),
         widen=widen * np.abs(table(tightness)) * going,
+        vigour=np.maximum(table(slowness**-1.5), 0.3),
         stands=(True, True),
     )
     return course, course.table(at)

@@ -38,13 +38,18 @@ class Room:
         (apart, spans), (still, own) = self._source, self._measure(0, 0, widen)
         room = np.minimum(0.7 * np.minimum(apart, still), _ROOM * self._lengths[self._pairs[0]])
         spans = np.r_[spans, own]
-        shortest, longest = 0.75 * spans.min(axis=0), spans.max(axis=0) + 0.03 * self._lengths
+        shortest, longest = 0.75 * spans.min(axis=0) * self.sprawls, spans.max(axis=0) + 0.08 * self._lengths
 
         def fits(share: float) -> bool:
             apart, spans = self._measure(share * velocity, share * turn, widen)
             return bool((apart >= room).all() and (spans <= longest).all() and (spans >= shortest).all())
 
         return float(next(filter(fits, _SHARES), _SHARES[-1]))
+
+    def on_slope(self, grade: Floats) -> Floats:
+        """The share of a stride to take there. Legs that are short for their stride must give up more."""
+        reach = float(self._source[1].max(axis=0).mean())
+        return 1 / (1 + np.minimum(np.abs(grade), 0.8) * max(1.1, 0.8 * self._stride / reach))
 
     @cached_property
     def _source(self) -> tuple[Floats, Floats]:

@@ -54,7 +54,7 @@ def plan_steps(homes: Floats, beside: list[set[int]], stepping: Stepping) -> lis
             waits = any(lands[other] > frame or away[other] > away[leg] for other in beside[leg])
             if waits and not (is_dash and away[leg] > _OUT_OF_RANGE):
                 continue
-            speed = stepping.speed or max(4.5 * pace[frame], threshold / 6)
+            speed = stepping.speed or max(8 * pace[frame], threshold / 6)
             length = threshold * (away[leg] + stepping.overshoot)
             frames = max(_LEAST_FRAMES, math.ceil(length / max(speed - pace[frame], speed / 2)))
             land = min(frame + frames, count - 1)

@@ -89,8 +89,9 @@ def _poses(repertoire: Repertoire, course: Course, timings: list[Timing | None],
         part = np.broadcast_to((share / np.maximum(total, rot.TINY))[:, None], at.shape)
         result = _mixed(result, own, part, owners) if result else own
     assert result
-    if course.vigour < 1:
-        result = _mixed(repertoire.between_steps, result, np.full((1, len(legs) + 1), course.vigour), owners)
+    if np.min(course.vigour) < 1:
+        shares = np.repeat(course.table(course.vigour)[:, None], len(legs) + 1, axis=1)
+        result = _mixed(repertoire.between_steps, result, shares, owners)
     if any(course.stands):
         shares = np.stack([*(each.going if each else going for each in timings), going], axis=1)
         result = _mixed(repertoire.stand, result, shares, owners)
@@ -145,7 +146,7 @@ def _foot(
     footfall, phase = repertoire.footfalls[leg], timing.phase
     move = rot.compose(*poses.feet[:, leg].parts()) @ rot.inverse(foot_of(footfall.leg, pose))
     points = rot.move(move[:, None], footfall.sole.points(pose))
-    vigour = course.vigour * timing.going
+    vigour = course.table(course.vigour) * timing.going
     lowest = poses.lowest[:, leg] + _LEAST_LIFT * footfall.length * (1 - vigour) * np.sin(np.pi * timing.swing) ** 2
     mend = level(-slip_of(points, timing.down)) + (lowest - points[..., 2].min(axis=1))[:, None] * rot.Z
     side = np.sign(repertoire.between_steps.feet.location[0, leg, 1])

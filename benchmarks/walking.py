@@ -1,0 +1,30 @@
+"""Times a walk over a ground of 100,000 faces beside Blender's own `nla.bake`."""
+
+import bpy
+import numpy as np
+from measuring import CREATURES, best_of, fresh, nla_bake, opened, report, timed
+
+from creature_tools.jobs.study import Study
+from creature_tools.jobs.walking import follow
+from creature_tools.scene.sample import add_sample
+from support import trails
+
+
+def measurements():
+    rig = opened("horse.glb", "Walk") if CREATURES.is_dir() else fresh(add_sample)
+    walk = Study(rig).walk(bpy.data.actions["Walk"])
+    baseline = best_of(1, lambda: nla_bake(rig, walk.action, 1000), rig)
+    stride, seconds = walk.gait.stride, {}
+    span = np.linspace(-25, 25, 318) * stride
+    trails.add_ground(span, span, lambda _, x, y: 0.3 * stride * np.sin(x / stride) * np.cos(0.5 * y / stride))
+    for frames in (1000, 10_000):
+        strides = frames / len(walk.cycle)  # slopes shorten its steps, so it takes somewhat more frames
+        trails.add_path(trails.bends(stride, (strides, 7 * strides)), str(frames))
+        settings = follow.Settings("Walk", path=str(frames), ground="Ground")
+        seconds[frames] = best_of(2, lambda settings=settings: follow.run(rig, settings), rig)
+    yield timed("1,000 frames, to nla.bake", seconds[1000], baseline, 1)
+    yield timed("10,000 frames, to 1,000", seconds[10_000], seconds[1000], 12)
+
+
+if __name__ == "__main__":
+    report("Following a path", measurements)
