@@ -5,7 +5,22 @@ Modules here and in `panels` import whatever needs numpy inside their functions,
 
 import bpy
 
-from . import anatomy, assemble, batch, clips, export, neck, presets, rig, sample, tools, turns, walking, watching
+from . import (
+    anatomy,
+    assemble,
+    attacks,
+    batch,
+    clips,
+    export,
+    neck,
+    presets,
+    rig,
+    sample,
+    tools,
+    turns,
+    walking,
+    watching,
+)
 from .neck import live
 
 # Each has CLASSES. A new tool adds its module here.
@@ -21,6 +36,7 @@ MODULES = (
     export,
     batch,
     walking,
+    attacks,
 )
 
 

@@ -38,13 +38,17 @@ def rig_in_hand(context: Any, name: str = "") -> bpy.types.Object:
 
 
 def source_clips(rig: bpy.types.Object) -> list[bpy.types.Action]:
-    """The clips of `rig`, less what was baked from them. One that was converted for the rig is a source too."""
+    """The clips of `rig`, less the sets baked from them. One that was converted or polished is a source too."""
     from ..creature_tools.scene import lookup
     from ..creature_tools.scene.clips import recipes
     from ..creature_tools.scene.clips.layers import LAYER
 
     clips = (clip for clip in lookup.clips_of(rig) if LAYER not in clip)
-    return [clip for clip in clips if getattr(recipes.recipe_of(clip), "tool", "rig") == "rig"]
+    return [
+        clip
+        for clip in clips
+        if getattr(recipes.recipe_of(clip), "tool", "rig") in ("rig", "chop", "retime", "weak-spot")
+    ]
 
 
 def picked_clip(rig: bpy.types.Object, clips: list[bpy.types.Action] | None = None) -> bpy.types.Action | None:

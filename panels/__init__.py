@@ -4,6 +4,7 @@ import bpy
 
 from . import (
     assemble,
+    attacks,
     bird,
     clips,
     creature,
@@ -32,6 +33,7 @@ MODULES = (
     assemble,
     export,
     walking,
+    attacks,
     bird,
 )
 

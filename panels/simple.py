@@ -10,6 +10,7 @@ import bpy
 from ..operators.tools import Tool
 from .base import RigPanel, draw_main_button, draw_settings
 from .clips import draw_clip_picker
+from .presets import draw_presets
 
 
 def tool_panels(
@@ -28,6 +29,8 @@ def tool_panels(
     def draw_main(_panel: Any, _context: Any, layout: Any, rig: bpy.types.Object) -> None:
         if cycle:
             draw_clip_picker(layout, rig)
+        if any(each.in_presets for each in tool.kept.values()):
+            draw_presets(layout, tool, rig)
         draw_settings(layout, tool, rig, main)
         draw_main_button(layout, tool.name, f"creature.{name}", button)
         if then:

@@ -84,7 +84,9 @@ def settings_with(job: Job, preset: storage.PathLike, overrides: Mapping[str, An
 
 def _preferred_values(job: Job) -> dict[str, Any]:
     name = preferences.default_preset()
-    if not preset_settings(job) or (name == preferences.DEFAULT_PRESET and name not in _files(job.name)):
+    if not preset_settings(job) or (
+        name.casefold() not in _files(job.name) and (job.name != "turns" or name == preferences.DEFAULT_PRESET)
+    ):
         return {}
     try:
         return load_preset(job, name)

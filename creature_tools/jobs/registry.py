@@ -20,6 +20,13 @@ _JOBS = {
     "locomotion": "walking.locomotion",
     "follow": "walking.follow",
     "step": "walking.step",
+    "chop": "attacks.chop",
+    "retime": "attacks.retime",
+    "readability": "attacks.readability",
+    "weak-spot": "attacks.weak_spot",
+    "aim": "weapons.aim",
+    "recoil": "weapons.recoil",
+    "flinch": "weapons.flinch",
     "export": "export",
 }
 _FILE_JOBS = {

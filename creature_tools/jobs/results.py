@@ -19,6 +19,7 @@ from ..scene.clips.writing import action_digest
 from .job import Steps
 from .tables import table
 from .turns import showing
+from .turns.report import MOST_SLIDE
 
 _NOT_IN_RECIPE = ("action", "all", "replace", "anatomy", "at", "off")
 
@@ -114,13 +115,33 @@ class Results:
     def key(self, source: Sampled, skeleton: Skeleton, posing: Posing) -> Steps[tuple[bpy.types.Action, Floats]]:
         """A new action for one clip's `posing`, and the poses that it really gives."""
         keyed = yield from key_poses(source, skeleton, posing, self.made)
+        action, frames, at = source.reading.action, posing.frames, posing.source_frames
+        self.made += [each for _, each in belongings.copy_shapes(self.rig, action, keyed.actions, frames, False, at)]
+        belongings.copy_notes(action, keyed.actions[0], frames, at)
         return keyed.actions[0], keyed.poses[0]
 
-    def drop_other_poses(self, origin: Origin) -> None:
-        """Those of an earlier grid, unless the artist has edited them."""
+    def add_clip(
+        self,
+        action: bpy.types.Action,
+        origin: Origin,
+        suffix: str,
+        about: str,
+        slide: float,
+        allowed: float = 0,
+        **figures: Any,
+    ) -> None:
+        """`slide` is in leg lengths. More than a little, and than is `allowed`, gets a warning."""
+        slide = round(100 * slide, 3)
+        self.add(action, origin, suffix, "clip", f"{about}, slide {slide:.2f}%", slide=slide, **figures)
+        if slide > max(MOST_SLIDE, 100 * allowed + 0.1):
+            name = origin.source.name + suffix
+            self.report.warnings.append(f"A foot slides by {slide:.1f}% of its leg in '{name}': it cannot reach.")
+
+    def drop_leftovers(self, origin: Origin, kind: str) -> None:
+        """Those of an earlier, larger set, unless the artist has edited them."""
         names = {each.action for each in self.report.clips}
         for action, recipe in recipes.made_from(origin.source, origin.tool):
-            is_left = recipe.result.get("kind") == "pose" and action.name not in names
+            is_left = recipe.result.get("kind") == kind and action.name not in names
             if is_left and not recipes.is_edited(action, recipe, self.rig):
                 self._leftovers.append(action)
 

@@ -93,6 +93,7 @@ class Study:
         anatomy = self.anatomy(action)
         return self._walks.get(action) or self._walk(action, anatomy)
 
+    @cached_property
     def usual_cycle(self) -> Floats:
         """Poses on the spot that show how the legs fold: the walk's, or else only the rest pose."""
         self.anatomy()

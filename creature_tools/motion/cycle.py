@@ -90,8 +90,8 @@ def find_cycle(skeleton: Skeleton, clip: Clip, body: Ints, up: Floats, whole: bo
     distances = rot.norm(shapes - shapes[0])
     gap = float(distances[-1] / max(distances.max(), rot.TINY))
     if closed:
-        channels = Channels(*_close(*channels.parts()))
-        pose = rot.compose(*_close(*rot.decompose(pose)))
+        channels = Channels(*closed_up(*channels.parts()))
+        pose = rot.compose(*closed_up(*rot.decompose(pose)))
     frames = clip.frames[0] + np.arange(count + 1) * (clip.frames[1] - clip.frames[0])
     turn = _turn(places[0, body], places[-1, body], up)
     return Cycle(frames, channels[:count], pose[:count], pace * count, turn, closed, gap)
@@ -145,7 +145,7 @@ def _turn(first: Floats, last: Floats, up: Floats) -> float:
     return float(np.arctan2(rot.dot(rot.cross(a, b), up).sum(), rot.dot(a, b).sum() - (a @ up) @ (b @ up)))
 
 
-def _close(location: Floats, quats: Floats, scale: Floats) -> tuple[Floats, Floats, Floats]:
+def closed_up(location: Floats, quats: Floats, scale: Floats) -> tuple[Floats, Floats, Floats]:
     """Spreads whatever the last sample misses the first by over the whole cycle."""
     share = np.linspace(0, 1, len(location))[:, None, None]
     miss = rot.quat_to_vector(rot.quat_multiply(quats[0], rot.quat_conjugate(quats[-1])))

@@ -25,7 +25,9 @@ from .carriers import ROOT, Carriers, Parts, find_carriers
 from .creature import Creature
 from .limb import Limb
 from .rotations import Bools, Floats, Ints
+from .skeleton import heads
 
+_MOST_ROLL = np.radians(40)
 _MOST_SINK = 0.6  # of the height of a hip above its ankle
 
 
@@ -70,6 +72,24 @@ class Poser:
         creature = self.creature
         return min((limb.length for limb in self.limbs), default=size_of(creature.skeleton, creature.trunk) / 4)
 
+    def on_tiptoe(
+        self, trunk: Floats, feet: Sequence[Floats | None], downs: Sequence[Bools | None], width: float
+    ) -> list[Floats | None]:
+        """`feet` with each heel lifted where that spares the body from sinking. Their toes keep the old moves."""
+        rolled = list(feet)
+        for number, (limb, foot, down) in enumerate(zip(self.limbs, feet, downs, strict=True)):
+            if foot is None or limb.leg.by_rig or len(limb.leg.foot) < 2:
+                continue
+            hip = rot.move(trunk[:, self.creature.trunk.index(limb.leg.bearer)], limb.joints[:, 0])
+            toe, ankle = rot.move(foot, heads(self.pose[:, limb.leg.foot[-1]])), rot.move(foot, limb.joints[:, -1])
+            axis = rot.unit(rot.cross(rot.Z, rot.rotate(foot, limb.facing)))
+            angles = np.linspace(0, _MOST_ROLL, 9)[:, None] + np.zeros(len(hip))
+            spans = rot.norm(toe + rot.rotate(rot.about(axis, angles), ankle - toe) - hip)
+            cost = np.maximum(spans, limb.reach[1]) + 0.25 * rot.norm(ankle - toe) * angles
+            roll = loops.open_envelope(angles[np.argmin(cost, axis=0), 0] * down, width)
+            rolled[number] = rot.pivoted(rot.about(axis, roll), toe) @ foot
+        return rolled
+
     def sinking(
         self, trunk: Floats, feet: Sequence[Floats | None], downs: Sequence[Bools | None], width: float
     ) -> Floats:
@@ -84,7 +104,7 @@ class Poser:
                 lowest = min(lowest, _MOST_SINK * float(np.median(line[:, 2])))
         needed, frames = np.minimum(needed, max(lowest, 0)), np.arange(len(needed))
         inside = loops.smoothstep(np.minimum(frames, frames[::-1]) / width)  # its ends join other clips
-        return rot.translation(-(needed + inside * (loops.open_envelope(needed, width) - needed))[:, None] * rot.Z)
+        return rot.translation(np.outer(needed + inside * (loops.open_envelope(needed, width) - needed), (0, 0, -1)))
 
     def solve(
         self,

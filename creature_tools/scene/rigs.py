@@ -136,3 +136,29 @@ def bone_numbers(rig: bpy.types.Object, known: tuple[str, ...], names: tuple[str
             hint = suggestion(name, known) or f" Its bones: {listed(known)}."
             raise CreatureError(f"'{rig.name}' has no bone '{name}'.{hint}")
     return [known.index(name) for name in names]
+
+
+def holder_bone(mesh: Any, rig: bpy.types.Object) -> str:
+    """The bone that a rigid prop hangs from. Empty for a skinned mesh."""
+    if mesh.find_armature() == rig:
+        return ""
+    while mesh.parent and mesh.parent != rig:
+        mesh = mesh.parent
+    return mesh.parent_bone if mesh.parent_type == "BONE" else ""
+
+
+def rest_place(part: Any, rig: Any) -> Floats:
+    """Where a mesh is in the rest pose. A hidden object's world matrix is not kept up to date."""
+    if part.parent is None:
+        return np.array(rig.matrix_world.inverted_safe() @ part.matrix_basis)
+    own = np.array(part.matrix_parent_inverse @ part.matrix_basis)
+    if part.parent != rig:
+        return rest_place(part.parent, rig) @ own
+    if part.parent_type == "BONE" and (bone := rig.data.bones.get(part.parent_bone)):
+        held = (
+            np.eye(4)
+            if bone.use_relative_parent
+            else np.array(bone.matrix_local) @ rot.translation(bone.length * rot.Y)
+        )
+        return held @ own
+    return own

@@ -174,7 +174,7 @@ def _bake_poses(study: Study, base: bpy.types.Action, origin: Origin, results: R
         suffix = f"{LOOK}_{_named(yaw, 'LR')}_{_named(pitch, 'UD')}"
         results.add(pose, origin, suffix, "pose", f"yaw {yaw:g}°, pitch {pitch:g}°", yaw=yaw, pitch=pitch)
         set_role(pose, Role("pose", False, {"look": [yaw, pitch]}))
-    results.drop_other_poses(origin)
+    results.drop_leftovers(origin, "pose")
 
 
 def _named(angle: float, ways: str) -> str:

@@ -26,7 +26,6 @@ from ..job import Steps
 from ..results import Origin, Results
 from ..study import Study, Walk, inputs_digest
 from ..turns import status
-from ..turns.report import MOST_SLIDE
 from .settings import FollowSettings, LocomotionSettings
 
 Settings = LocomotionSettings | FollowSettings
@@ -83,19 +82,8 @@ class Walker:
         set_role(action, role)
         pairs = [(each, down) for each, down in zip(self.repertoire.footfalls, walked.downs) if down is not None]
         slides = [slide_of(rot.move(walk.gait.frame, it.sole.points(poses)), down) / it.length for it, down in pairs]
-        add_with_slide(results, action, self.origin, suffix, about, max(slides), frames=len(frames) - 1, **figures)
+        results.add_clip(action, self.origin, suffix, about, max(slides), frames=len(frames) - 1, **figures)
         return action
-
-
-def add_with_slide(
-    results: Results, action: bpy.types.Action, origin: Origin, suffix: str, about: str, slide: float, **figures: Any
-) -> None:
-    """`slide` is in leg lengths."""
-    slide = round(100 * slide, 3)
-    results.add(action, origin, suffix, "clip", f"{about}, slide {slide:.2f}%", slide=slide, **figures)
-    if slide > MOST_SLIDE:
-        name = origin.source.name + suffix
-        results.report.warnings.append(f"A foot slides by {slide:.1f}% of its leg in '{name}': it cannot reach.")
 
 
 def _idle(rig: bpy.types.Object, name: str) -> bpy.types.Action | None:

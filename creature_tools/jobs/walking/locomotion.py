@@ -13,7 +13,6 @@ from ...motion.turning.bake import Turned
 from ...motion.walking import moves
 from ...motion.walking.room import Room
 from ...motion.walking.striding import Walked
-from ...scene.clips import belongings
 from ...scene.clips.roles import Role
 from ..job import Job, Steps, finish, share
 from ..results import Made, Report, Results
@@ -49,11 +48,7 @@ def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
         ]
         for number, (walker, (suffix, role, about, make)) in enumerate(orders):
             work = walker.add(results, make(), suffix, role, about)
-            action = yield from share(work, 0.2 + 0.8 * number / len(orders), 0.8 / len(orders))
-            if role.loop and np.allclose(action.frame_range[:], walker.walk.cycle.frames[[0, -1]]):
-                source, frames = walker.walk.action, walker.walk.cycle.frames
-                results.made += [companion for _, companion in belongings.copy_shapes(rig, source, [action], frames)]
-                belongings.copy_notes(source, action, frames)
+            yield from share(work, 0.2 + 0.8 * number / len(orders), 0.8 / len(orders))
         results.install()
     for turned in (each for pending in sets[::-1] for each in pending.install().sets):
         slides = [(clip, clip.worst("slide_after")) for clip in turned.clips]

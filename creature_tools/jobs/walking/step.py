@@ -26,7 +26,7 @@ from ...scene.clips.sampling import Sampled, frame_rate, sample_whole
 from ..job import Job, Steps, finish, share
 from ..results import Origin, Report, Results
 from ..study import Study
-from .gaits import add_with_slide, require_legs
+from .gaits import require_legs
 from .ground import Terrain
 from .settings import StepSettings as Settings
 
@@ -43,6 +43,7 @@ def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
         length = float(np.mean([each.length for each in feet]))
         poser, bodies = _at_home(study, sampled, creature)
         rest = np.array([each.sole.points(frame @ study.skeleton.rest).mean(axis=0) for each in feet])
+        rest = _with_room(poser, creature, rest, settings.threshold / 100 * length)
         homes, yaws = flat(rot.move(bodies, rest)), np.stack([yaw_of(each) for each in bodies.swapaxes(0, 1)], axis=1)
         if len(frames) < 5 or np.abs(homes - homes[0]).max() <= settings.threshold / 100 * length:
             raise CreatureError(
@@ -85,7 +86,7 @@ def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
             slide_of(rot.move(frame, it.sole.points(poses)), own.down) / it.length for it, own in zip(feet, tracks)
         )
         count, origin = sum(map(len, plans)), Origin(TOOL, source, settings, sampled.reading.digest)
-        add_with_slide(results, action, origin, STEP, f"{count} steps", slide, steps=count)
+        results.add_clip(action, origin, STEP, f"{count} steps", slide, steps=count)
         results.install()
     study.keep()
     results.show(action)
@@ -109,7 +110,7 @@ def _source(rig: bpy.types.Object, name: str) -> bpy.types.Action:
 def _at_home(study: Study, sampled: Sampled, creature: Creature) -> tuple[Poser, Floats]:
     """The clip with each leg in its rest pose under the body, and the move (frames, legs, 4, 4) that takes it there."""
     frame, rest, pose = creature.anatomy.frame(), study.skeleton.rest, sampled.clip.pose.copy()
-    like = study.usual_cycle()
+    like = study.usual_cycle
     part = Poser(creature, rest[None], like=like).carriers.part
     bearers = [leg.bearer for leg in creature.legs]
     moves = pose[:, bearers] @ rot.inverse(rest[bearers])
@@ -120,6 +121,17 @@ def _at_home(study: Study, sampled: Sampled, creature: Creature) -> tuple[Poser,
         for values, at_rest in zip(sampled.clip.channels.parts(), ((0, 0, 0), (1, 0, 0, 0), (1, 1, 1))):
             values[:, inner] = at_rest
     return Poser(creature, pose, like=like), frame @ moves @ rot.inverse(frame)
+
+
+def _with_room(poser: Poser, creature: Creature, homes: Floats, threshold: float) -> Floats:
+    """A leg that sprawls at rest has its home drawn in, so that it can be left behind in any direction."""
+    rest, homes = creature.anatomy.frame() @ creature.skeleton.rest, homes.copy()
+    for home, limb in zip(homes, poser.limbs):
+        hip, ankle = limb.leg.joints(rest)[[0, -1]]
+        room = np.sqrt(max(limb.reach[1].min() ** 2 - (hip[2] - ankle[2]) ** 2, 0)) - 1.5 * threshold
+        out = (ankle - hip) * (1, 1, 0)
+        home -= rot.unit(out) * np.clip(rot.norm(out) - room, 0, 0.4 * rot.norm(out)) * limb.sprawls
+    return homes
 
 
 def _track(foot: Footfall, rest: Floats, plan: list, homes: Floats, yaws: Floats, settings: Settings) -> terrain.Track:

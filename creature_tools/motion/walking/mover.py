@@ -89,7 +89,7 @@ def course_along(repertoire: Repertoire, taken: Taken, pace: Pace) -> tuple[Cour
     headings = loops.open_blur(taken.headings - _MOST_SLIP * tightness, STEPS / 6)
     even = loops.open_blur(pace.levels, STEPS / 2)
     rough = loops.open_envelope(np.abs(pace.levels - even), STEPS / 2) / repertoire.length  # stairs ask for more
-    grade = np.abs(np.gradient(even) / taken.step) + 4 * rough
+    grade = np.abs(np.gradient(even) / taken.step) + 1.5 * rough
 
     # Steps shorten as the turn tightens, so that forward speed falls as sideways speed rises.
     tried, widen = np.linspace(-1, 1, 9), room.widening / 2

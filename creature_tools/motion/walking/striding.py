@@ -70,10 +70,11 @@ def walk(repertoire: Repertoire, course: Course, manner: Manner) -> Walked:
             home = shifts[:, bearer], yaws[:, bearer]
             feet[leg] = _foot(repertoire, course, manner, timing, leg, poses, pose, home)
     downs = [timing and timing.down for timing in timings]
+    toes, feet = feet, poser.on_tiptoe(trunk, feet, downs, width / 2) if manner.ground else feet
     trunk = poser.sinking(trunk, feet, downs, width)[:, None] @ trunk
     if manner.ground:
         terrain.clear_tail(creature, pose, trunk, manner.ground, near, width)
-    posed = poser.solve(trunk, feet, terrain.placed(places, headings, loops.open_blur(near, width)))
+    posed = poser.solve(trunk, feet, terrain.placed(places, headings, loops.open_blur(near, width)), toes)
     return Walked(channels, posed, downs, grade)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ...motion.rotations import translation
+from .. import grips
 from . import armatures, painting
 from .covering import Hidden
 from .loading import shelf
@@ -41,6 +42,7 @@ def dress(rig: Any, outfit: Outfit, collection: Any, present: list[Any]) -> list
         if wearer.data != mesh:
             wearer.data = mesh
         wearer[PART], wearer[ITEM] = key, worn.item.name
+        grips.set_places(wearer, dict(worn.variant.grips))
         _hide(wearer, worn.hidden)
         faults = painting.paint(wearer, worn.paints, outfit.solution.wardrobe.file)
         warnings += [f"'{worn.item.path}': {each}" for each in faults]

@@ -100,14 +100,19 @@ def _has_slot(action: bpy.types.Action, keys: bpy.types.Key) -> bool:
 
 
 def copy_shapes(
-    rig: bpy.types.Object, source: bpy.types.Action, clips: list[bpy.types.Action], frames: Floats, looped: bool = True
+    rig: bpy.types.Object,
+    source: bpy.types.Action,
+    clips: list[bpy.types.Action],
+    frames: Floats,
+    looped: bool = True,
+    source_frames: Floats | None = None,
 ) -> list[tuple[bpy.types.Action, bpy.types.Action]]:
     """Gives each clip the source's shape-key curves. Before Blender 4.4 those need actions of their own,
     which are returned, each after its clip."""
-    companions = []
+    companions, at = [], frames if source_frames is None else source_frames
     for keys, action in shape_actions(rig, source):
         rows = {
-            address: _looped(curve, frames) if looped else np.broadcast_to(curve.sample(frames), len(frames))
+            address: _looped(curve, at) if looped else np.broadcast_to(curve.sample(at), len(frames))
             for address, curve in read_curves(compat.curves(action, keys)).items()
         }
         for clip in clips:
@@ -155,11 +160,14 @@ def companions_of(clip: bpy.types.Action) -> list[bpy.types.Action]:
     return [] if compat.HAS_SLOTS else [each for each in bpy.data.actions if each.get(f"{OURS}shapes_of") == clip]
 
 
-def copy_notes(source: bpy.types.Action, clip: bpy.types.Action, frames: Floats) -> None:
-    """Markers within the cycle, and custom properties."""
-    for marker in source.pose_markers:
-        if frames[0] - 0.5 <= marker.frame <= frames[-1] + 0.5:
-            clip.pose_markers.new(marker.name).frame = marker.frame
+def copy_notes(
+    source: bpy.types.Action, clip: bpy.types.Action, frames: Floats, source_frames: Floats | None = None
+) -> None:
+    """Custom properties, and the markers within `frames`, which show the source's rising `source_frames`."""
+    at = frames if source_frames is None else source_frames
+    for marker in source.pose_markers if at[-1] > at[0] else ():
+        if at[0] - 0.5 <= marker.frame <= at[-1] + 0.5:
+            clip.pose_markers.new(marker.name).frame = round(float(np.interp(marker.frame, at, frames)))
     properties: Any = source
     for name, value in properties.items():
         if not name.startswith(OURS):

@@ -43,7 +43,8 @@ def put(rig: bpy.types.Object, base: bpy.types.Action, layers: Sequence[bpy.type
     tracks = [_track(Layer(rig, base, frames), _BASE, _tracks(rig, _BASE), None)]
     for layer in layers:
         others = layer_tracks(rig, base)
-        tracks.append(_track(Layer(rig, layer, frames, blend="COMBINE"), _LAYER, others, (others or tracks)[-1]))
+        own = start, max(frames[1], layer.frame_range[1])
+        tracks.append(_track(Layer(rig, layer, own, blend="COMBINE"), _LAYER, others, (others or tracks)[-1]))
     return tracks
 
 

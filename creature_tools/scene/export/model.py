@@ -18,12 +18,14 @@ from ..assembly.dressing import ITEM, ROLE, SLOT
 from ..assembly.game.export import without_our_notes, write_scene
 from ..assembly.game.meshes import LOD
 from ..assembly.loading.importing import scratch_scene
+from ..grips import GRIPS
+from ..rigs import holder_bone, rest_place
 from . import skins
 from .fbx import FbxModel
 from .gltf import GltfModel
 
 Model = GltfModel | FbxModel
-_FOR_THE_GAME = (ITEM, ROLE, SLOT, LOD)
+_FOR_THE_GAME = (ITEM, ROLE, SLOT, LOD, GRIPS)
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Form:
 
 def write_model(game: GameSkeleton, rig: Any, parts: list[Any], form: Form) -> Model:
     """`parts` are meshes of `rig`, which may be a copy of the one that `game` was made from."""
-    places = [_in_armature_space(part, rig) for part in parts]
+    places = [rest_place(part, rig) for part in parts]
     # Stand-ins cannot have the names of the originals, so they get theirs in the file.
     names: dict[str, str] = {}
     made: list[Any] = []
@@ -67,23 +69,6 @@ def _name(stand_in: Any, name: str, names: dict[str, str]) -> None:
     names[stand_in.name] = name
 
 
-def _in_armature_space(part: Any, rig: Any) -> Floats:
-    """Where a mesh is in the rest pose. A hidden object's world matrix is not kept up to date."""
-    if part.parent is None:
-        return np.array(rig.matrix_world.inverted_safe() @ part.matrix_basis)
-    own = np.array(part.matrix_parent_inverse @ part.matrix_basis)
-    if part.parent != rig:
-        return _in_armature_space(part.parent, rig) @ own
-    if part.parent_type == "BONE" and (bone := rig.data.bones.get(part.parent_bone)):
-        held = (
-            np.eye(4)
-            if bone.use_relative_parent
-            else np.array(bone.matrix_local) @ rot.translation(bone.length * rot.Y)
-        )
-        return held @ own
-    return own
-
-
 def _add_armature(game: GameSkeleton, made: list[Any]) -> Any:
     data = bpy.data.armatures.new("Creature game skeleton")
     armature = bpy.data.objects.new(data.name, data)
@@ -105,7 +90,7 @@ def _add_armature(game: GameSkeleton, made: list[Any]) -> Any:
 
 
 def _add_part(game: GameSkeleton, armature: Any, rig: Any, part: Any, place: Floats, most: int, made: list[Any]) -> Any:
-    copy, bone = skins.final_mesh(part, made), skins.holder_bone(part, rig)
+    copy, bone = skins.final_mesh(part, made), holder_bone(part, rig)
     place = game.into_game @ place
     copy.parent, copy.parent_type = armature, "BONE" if bone else "OBJECT"
     copy.matrix_basis = copy.matrix_parent_inverse = Matrix()

@@ -14,6 +14,7 @@ from ..assembly.dressing import ROLE
 from ..assembly.game.meshes import LOD
 from ..lookup import meshes_of
 from ..preview import meshes
+from ..rigs import holder_bone
 
 SHADER_ONLY = "creature_shader_only"  # marks a node group whose work an engine's shader does
 
@@ -22,15 +23,6 @@ def game_meshes(rig: bpy.types.Object) -> list[Any]:
     """Those that render, and the levels of detail and broken props that wait their turn."""
     found = [each for each in meshes_of(rig) if each.users_scene and each.data.polygons]  # type: ignore[union-attr]
     return [each for each in found if not each.hide_render or LOD in each or ROLE in each]
-
-
-def holder_bone(mesh: Any, rig: bpy.types.Object) -> str:
-    """The bone that a rigid prop hangs from. Empty for a skinned mesh."""
-    if mesh.find_armature() == rig:
-        return ""
-    while mesh.parent and mesh.parent != rig:
-        mesh = mesh.parent
-    return mesh.parent_bone if mesh.parent_type == "BONE" else ""
 
 
 def used_bones(rig: Any, parts: list[Any], names: tuple[str, ...]) -> Bools:

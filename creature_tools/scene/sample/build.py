@@ -26,6 +26,7 @@ def add_sample() -> bpy.types.Object:
     walk = _add_action(rig, "Walk", clips.walk())
     _add_action(rig, "Run", clips.run())
     _add_action(rig, "Idle", clips.idle())
+    _add_action(rig, "Bite", clips.bite())
     compat.assign(rig, walk)
     bpy.context.view_layer.update()
     return rig

@@ -1,4 +1,4 @@
-"""The sample's walk, run and idle. Each is in place, and its last frame repeats its first."""
+"""The sample's walk, run, idle and bite. Each is in place, and its last frame repeats its first."""
 
 from __future__ import annotations
 
@@ -101,6 +101,23 @@ def idle() -> Performance:
     _ears(clip, pitch=_eased(phase, {0.02: 0, 0.06: 18, 0.3: 14, 0.34: -12, 0.39: 18, 0.75: 14, 0.92: 0}))
     for index, bone in enumerate(TAIL):
         clip.bend(bone, yaw=(3 + index) * _wave(2 * phase, 0.08 * index))
+    return clip
+
+
+def bite() -> Performance:
+    """Draws back, snaps forward, and recovers."""
+    phase = _phases(36)
+    reach = _eased(phase, {0: 0, 0.39: -0.6, 0.53: 1, 0.64: 0.9, 1: 0})
+    clip = Performance(np.stack([0 * phase, -0.13 * reach, -0.05 * np.abs(reach)], axis=-1))
+    clip.steps = dict.fromkeys(LEGS, Step(np.zeros((len(phase), 3)), 0 * phase, 0 * phase))
+    clip.bend("chest", pitch=4 * reach, yaw=6 * np.minimum(reach, 0))
+    for index, bone in enumerate(NECK):
+        clip.bend(bone, pitch=(20, 16, 10, 2, -6, -10)[index] * reach, yaw=-5 * np.minimum(reach, 0))
+    clip.bend("head", pitch=-22 * reach)
+    clip.bend("jaw", pitch=_eased(phase, {0.1: 0, 0.44: 40, 0.53: 0}))
+    _ears(clip, pitch=-25 * np.abs(reach))
+    for bone in TAIL:
+        clip.bend(bone, pitch=6 * reach)
     return clip
 
 

@@ -12,7 +12,7 @@ from .paths import folded
 from .slots import Slot, Value
 
 ITEM_KEYS = ("version", "slot", "variants", "materials", "values")
-VARIANT_KEYS = ("name", "meshes", "tags", "bone", "offset", "rotation", "hides", "pieces", "switch")
+VARIANT_KEYS = ("name", "meshes", "tags", "bone", "offset", "rotation", "hides", "pieces", "switch", "grips")
 MESH_ENDINGS = (".blend", ".glb", ".gltf", ".fbx")
 
 _MESH = re.compile(r"(.*?\.(?:blend|glb|gltf|fbx))(?:#(.+))?", re.IGNORECASE)
@@ -46,6 +46,7 @@ class Variant:
     hides: tuple[str, ...] | None  # None hides automatically
     pieces: tuple[MeshName, ...]
     switch: str  # the boolean slot that breaks it
+    grips: tuple[tuple[str, tuple[float, ...]], ...] = ()  # "left" or "right", and where that hand holds it
 
 
 @dataclass(frozen=True)
@@ -108,6 +109,7 @@ def mesh_name(entry: Field) -> MeshName:
 
 def _variant(entry: Field, slots: Mapping[str, Slot]) -> Variant:
     entry.table(VARIANT_KEYS)
+    grips = entry.get("grips", {})
     switches = [name for name, slot in slots.items() if slot.kind == "boolean"] if "switch" in entry else []
     return Variant(
         entry["name"].text(),
@@ -119,6 +121,7 @@ def _variant(entry: Field, slots: Mapping[str, Slot]) -> Variant:
         entry["hides"].texts() if "hides" in entry else None,
         tuple(map(mesh_name, entry.get("pieces", []).each())),
         entry["switch"].one_of(switches, "boolean slot") if "switch" in entry else "",
+        tuple((hand, grips[hand].vector()) for hand in grips.table(("left", "right"))),
     )
 
 

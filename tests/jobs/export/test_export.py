@@ -211,7 +211,7 @@ def test_godots_tree_names_only_clips_that_godot_will_have(tmp_path):
 
 def test_only_what_changed_is_written_and_only_our_own_leftovers_go(tmp_path):
     rig, settings = add_sample(), export.Settings(str(tmp_path), name="it", split=True)
-    assert len(export.run(rig, settings).written) == 5
+    assert len(export.run(rig, settings).written) == 6
     assert export.run(rig, settings).written == []
     bpy.data.actions["Run"].frame_range = 1, 9
     assert export.run(rig, settings).written == [str(tmp_path / "it@Run.glb"), str(tmp_path / "it.manifest.json")]

@@ -1,0 +1,161 @@
+"""Points a weapon at a target, as a layer over any clip."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...errors import CreatureError
+from ...motion import loops
+from ...motion import rotations as rot
+from ...motion.acting import torso
+from ...motion.rotations import Floats
+from ...motion.skeleton import heads
+from ...scene import grips, surroundings
+from ...scene.clips import layers
+from ...scene.clips.evaluation import path_of
+from ...scene.clips.reading import Reading
+from ...scene.clips.roles import Role, set_role
+from ...scene.clips.sampling import frames_of, sample_at
+from ..acting import Acting
+from ..job import Job, Steps, finish, share
+from ..layers.take import full_clip
+from ..results import Report, Results
+from ..study import Study
+from .settings import AimSettings as Settings
+from .wielding import Wielded
+
+TOOL, AIM = "aim", "_aim"
+_TARGET = "creature_aim_target"  # on the armature: the name of the empty that was made for it
+
+
+def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
+    for name in ("at", "left_grip", "right_grip"):
+        if len(getattr(settings, name)) not in (0, 3):
+            raise CreatureError(f"'{name}' must be three numbers: X, Y and Z.")
+    with Results(rig, settings.replace) as results:
+        source, study = full_clip(rig, settings.action), Study(rig, settings.anatomy)
+        reading, (first, last) = Reading(rig, source), source.frame_range
+        frames = frames_of(
+            reading, span=(first, last if last - first > 1 else first + 4 * settings.blend + 2 * settings.lag)
+        )
+        acting = Acting(study, sample_at(reading, study.skeleton, frames))
+        weapon, given = Wielded(acting, settings.weapon), {"left": settings.left_grip, "right": settings.right_grip}
+        given = {hand: {"place": list(place)} for hand, place in given.items() if place}
+        if given and not (weapon.object and weapon.holder):
+            raise CreatureError(f"'{weapon.name}' is in no hand, so it has no grips. Pick a weapon that is (--weapon).")
+        weapon.grips |= given
+        into_ground = acting.poser.frame @ rot.inverse(reading.world(frames))
+        target, in_world = _target(acting, weapon, settings)
+        places = rot.move(into_ground, in_world)
+
+        blend = min(settings.blend, np.ptp(frames) / 3)
+        lag = min(settings.lag, np.ptp(frames) / 6) if blend else settings.lag
+
+        def held(late: float) -> Floats:
+            edge = np.minimum(frames - frames[0] - late, frames[-1] - frames - (lag - late))
+            return loops.smoothstep(edge / blend) if blend else np.ones(len(frames))
+
+        lagging = np.stack([np.interp(frames - lag, frames, each) for each in places.T], axis=1)
+        trunk, move = _aimed(acting, weapon, (places, lagging), (held(0), held(lag)), settings.torso / 100)
+        posed, hands = weapon.posed(trunk, move, held(lag))
+        for _ in range(2 * bool(hands)):  # it may have come in for a hand, and so points beside the target
+            now = weapon.result(acting.poser.frame @ posed.wanted)
+            move = _pointed(now, weapon.barrel, lagging, held(lag) > 0.999) @ now @ rot.inverse(weapon.matrix)
+            posed, hands = weapon.posed(trunk, move, held(lag))
+        layer, poses = yield from share(
+            acting.layer(results, posed, layers.strip_table(reading, frames), frames), 0.3, 0.7
+        )
+        now, full = weapon.result(poses), held(lag) > 0.999
+        misses = rot.angle_between(rot.rotate(now, weapon.barrel), lagging - heads(now))
+        figures = {
+            "miss": round(float(np.degrees(misses[full].max(initial=0))), 2),
+            "hand_miss": weapon.hand_miss(poses, hands),
+        }
+        if figures["miss"] > 2:
+            results.report.warnings.append(
+                f"The rig's limits keep '{weapon.name}' up to {figures['miss']:.0f}° off the target."
+            )
+        set_role(layer, Role("aim", False))
+        about = f"'{weapon.name}' points within {figures['miss']:.1f}°"
+        results.add(
+            layer, acting.origin(TOOL, settings), AIM, "layer", about, base=source.name, weapon=weapon.name, **figures
+        )
+        results.install()
+    study.keep()
+    if given:
+        grips.store_grips(weapon.object, weapon.grips)
+    if not target and not settings.at:
+        _add_target(rig, in_world[0], 0.2 * weapon.size * acting.scale)
+    results.show(source, [layer])
+    return results.report
+
+
+def run(rig: bpy.types.Object, settings: Settings) -> Report:
+    return finish(steps(rig, settings))
+
+
+def store_grips_of_pose(rig: bpy.types.Object, action: str, name: str) -> str:
+    """Takes them from the pose that the rig has now, and says which."""
+    study = Study(rig)
+    sampled = sample_at(Reading(rig, full_clip(rig, action)), study.skeleton, np.zeros(1))
+    sampled.clip.pose[0] = [np.array(rig.pose.bones[bone].matrix) for bone in study.skeleton.names]
+    weapon = Wielded(Acting(study, sampled), name)
+    if not (weapon.object and weapon.holder):
+        raise CreatureError(f"'{rig.name}' holds no weapon. Parent one to a hand first.")
+    grips.store_grips(weapon.object, weapon.held_now())
+    return f"'{weapon.name}' is held by: {' and '.join(weapon.held_now())}"
+
+
+def _target(acting: Acting, weapon: Wielded, settings: Settings) -> tuple[Any, Floats]:
+    """The object, if there is one yet, and its places in the world."""
+    objects, count = dict(bpy.context.scene.objects.items()), len(acting.frames)
+    if settings.at and settings.target:
+        raise CreatureError("Name a target (--target), or give a place (--at), but not both.")
+    if settings.at:
+        return None, np.tile(settings.at, (count, 1))
+    own = objects.get(str(acting.study.rig.get(_TARGET, "")))
+    if target := surroundings.find_object(objects, settings.target, "the target") if settings.target else own:
+        return target, path_of(target, acting.frames)
+    place = heads(weapon.matrix[0]) + weapon.size * np.array([6, 3, 1])
+    return None, np.tile(rot.move(acting.into_world, place), (count, 1))
+
+
+def _add_target(rig: bpy.types.Object, place: Floats, size: float) -> None:
+    target = bpy.data.objects.new("Aim target", None)
+    target.location, target.empty_display_type, target.empty_display_size = place.tolist(), "SPHERE", size
+    bpy.context.scene.collection.objects.link(target)
+    rig[_TARGET], target["creature_looker"] = target.name, rig.name
+
+
+def _turn_to(matrix: Floats, barrel: Floats, places: Floats) -> Floats:
+    return rot.quat_to_vector(rot.quat_from_matrix(torso.toward(rot.rotate(matrix, barrel), places - heads(matrix))))
+
+
+def _pointed(matrix: Floats, barrel: Floats, places: Floats, share: Floats) -> Floats:
+    turn = rot.quat_from_vector(_turn_to(matrix, barrel, places) * share[:, None])
+    return rot.pivoted(rot.quat_to_matrix(turn), heads(matrix))
+
+
+def _aimed(
+    acting: Acting, weapon: Wielded, places: tuple[Floats, Floats], shares: tuple[Floats, Floats], part: float
+) -> tuple[Floats, Floats]:
+    """The trunk's moves and the weapon's. Of each pair, the first is for the body, and the second lags."""
+    if not weapon.holder:
+        return acting.still_trunk(), _pointed(weapon.matrix, weapon.barrel, places[1], shares[1])
+    body, late = (_turn_to(weapon.matrix, weapon.barrel, at) * share[:, None] for at, share in zip(places, shares))
+    # The weapon swings about the shoulders as a torso that took all of the late turn would carry it.
+    swung = weapon.bearer_move(torso.bent(acting.creature, acting.pose, late, late))
+    trunk = torso.bent(acting.creature, acting.pose, part * body, body)
+    chest = heads(acting.pose[:, weapon.holder.bones[0]])
+    move = rot.translation(0.5 * (rot.move(weapon.bearer_move(trunk), chest) - rot.move(swung, chest))) @ swung
+    whole = weapon.bearer_move(
+        torso.bent(acting.creature, acting.pose, *[_turn_to(weapon.matrix, weapon.barrel, places[1])] * 2)
+    )
+    rest = _turn_to(whole @ weapon.matrix, weapon.barrel, places[1]) * shares[1][:, None]
+    return trunk, rot.pivoted(rot.quat_to_matrix(rot.quat_from_vector(rest)), heads(move @ weapon.matrix)) @ move
+
+
+JOB = Job(TOOL, "Point a weapon or a turret at a target, as an additive layer", Settings, steps, changes_scene=True)

@@ -1,0 +1,180 @@
+"""A weapon and whatever holds it: moves it, and brings the hands along."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ... import storage
+from ...errors import CreatureError
+from ...motion import rotations as rot
+from ...motion.acting.arms import Arm, find_arms, reach
+from ...motion.anatomy.tree import size_of
+from ...motion.mixing import mixed
+from ...motion.posing import Posed
+from ...motion.rotations import Floats
+from ...motion.skeleton import Channels, children_of, heads, reachable
+from ...scene import grips, surroundings
+from ...scene.rigs import holder_bone, rest_place
+from ..acting import Acting
+from ..layers.take import require_head
+
+MOST_MISS = 0.005  # of arm length
+_MOST_PULL = 0.45  # how far the weapon comes in for a hand to reach it, likewise
+_NEAR = 0.45  # a free hand that is this near a weapon holds it, likewise
+
+
+class Wielded:
+    def __init__(self, acting: Acting, name: str) -> None:
+        self._acting, self._arms = acting, find_arms(acting.creature)
+        self.object, self.bone = self._find(name)
+        skeleton, rig = acting.study.skeleton, acting.study.rig
+        held = rot.inverse(skeleton.rest[self.bone]) @ rest_place(self.object, rig) if self.object else np.eye(4)
+        self.matrix = acting.pose[:, self.bone] @ held  # the weapon's own space, in the source
+        self.holder = next((arm for arm in self._arms if self.bone in acting.creature.tree.below(arm.wrist)), None)
+        self.size = self.holder.length if self.holder else size_of(skeleton, acting.creature.trunk) / 2
+        self.grips = grips.grips_of(self.object) if self.object and self.holder else {}
+        self.name = self.object.name if self.object else skeleton.names[self.bone]
+
+    def _find(self, name: str) -> tuple[Any, int]:
+        acting, rig = self._acting, self._acting.study.rig
+        if name in acting.study.skeleton.names and name not in bpy.context.scene.objects:
+            return None, acting.bone(name)
+        if name:
+            found = surroundings.find_object(dict(bpy.context.scene.objects.items()), name, "the weapon")
+            if not holder_bone(found, rig):
+                raise CreatureError(
+                    f"'{found.name}' hangs from no bone of '{rig.name}'. Parent it to the hand that holds it."
+                )
+            return found, acting.bone(holder_bone(found, rig))
+        hands = {
+            acting.study.skeleton.names[bone] for arm in self._arms for bone in acting.creature.tree.below(arm.wrist)
+        }
+        held = [it for it in rig.children if it.type == "MESH" and not it.hide_render and holder_bone(it, rig) in hands]
+        held = [each for each in held if grips.GRIPS in each] or held
+        if len(held) > 1:
+            raise CreatureError(
+                f"'{rig.name}' holds {storage.listed(it.name for it in held)}. Pick the weapon (--weapon)."
+            )
+        if held:
+            return held[0], acting.bone(holder_bone(held[0], rig))
+        require_head(acting.study, acting.creature.anatomy.head, ", or name a turret's bone (--weapon)")
+        return None, acting.bone(acting.creature.anatomy.head or "")
+
+    @property
+    def is_head(self) -> bool:
+        return self._acting.study.skeleton.names[self.bone] == self._acting.creature.anatomy.head
+
+    @property
+    def barrel(self) -> Floats:
+        """In the weapon's space: the axis that points most nearly ahead, or else straight ahead as the clip starts."""
+        ahead = rot.unit(rot.rotate(rot.inverse(self.matrix), rot.X))
+        mean = ahead.mean(axis=0)
+        axis = np.eye(3)[np.argmax(np.abs(mean))] * np.sign(mean[np.argmax(np.abs(mean))])
+        return axis if mean @ axis > (0.7 if self.holder else 0.95) else ahead[0]
+
+    def bearer_move(self, trunk: Floats) -> Floats:
+        creature = self._acting.creature
+        return trunk[:, creature.trunk.index(self.holder.bearer if self.holder else creature.bearer(self.bone))]
+
+    def held_now(self, frame: int = 0) -> grips.Grips:
+        """The grips that the clip shows: of the holder, and of a hand that is near."""
+        found = {}
+        for arm in self._arms if self.holder else ():
+            place, rotation, _ = rot.decompose(rot.inverse(self.matrix[frame]) @ self._acting.pose[frame, arm.hand])
+            corners = np.array(self.object.bound_box if self.object else [(0, 0, 0)])
+            outside = rot.rotate(self.matrix[frame], place - np.clip(place, corners.min(axis=0), corners.max(axis=0)))
+            if arm is self.holder or rot.norm(outside) < _NEAR * arm.length:
+                found[arm.side] = {"place": place.tolist(), "rotation": rotation.tolist()}
+        return found
+
+    def posed(self, trunk: Floats, move: Floats, onto_grips: Floats) -> tuple[Posed, dict[int, Floats]]:
+        """The weapon makes `move`, and hands go from where the clip has them on it `onto_grips`, from 0 to 1.
+
+        Also gives where each hand is wanted, in the weapon's space.
+        """
+        acting, parts = self._acting, {}
+        if self.is_head:
+            trunk[:, -1] = move
+        elif not self.holder:
+            parts = {self.bone: move}
+        hands = self._hands(onto_grips)
+        if hands:
+            parts = self._reaching(trunk, move, hands)
+        posed = acting.poser.solve(trunk, acting.feet_under(trunk))
+        skeleton, mechanism = acting.study.skeleton, acting.creature.mechanism
+        parts |= self._controls(parts)
+        back, children = rot.inverse(acting.poser.frame), children_of(skeleton.parents)
+        for bone in sorted(parts):
+            own = reachable(children, [bone])
+            posed.wanted[:, own] = (back @ parts[bone])[:, None] @ acting.pose[:, own]
+        steered = np.union1d(posed.steered, [bone for bone in parts if mechanism.control[bone]]).astype(int)
+        return replace(posed, steered=steered), {arm.hand: heads(local) for arm, local in hands}
+
+    def _hands(self, onto_grips: Floats) -> list[tuple[Arm, Floats]]:
+        """For each hand that holds the weapon, its matrix in the weapon's space."""
+        hands, wanted = [], self.held_now() | self.grips
+        for arm in (each for each in self._arms if each.side in wanted):
+            now = Channels(*rot.decompose(rot.inverse(self.matrix) @ self._acting.pose[:, arm.hand]))
+            grip, is_fixed = wanted[arm.side], self.bone in (arm.hand, arm.wrist)
+            rotation = rot.unit(np.array(grip["rotation"], float)) if "rotation" in grip else now.rotation
+            on = mixed(now, Channels(np.array(grip["place"], float), rotation, now.scale), onto_grips * (not is_fixed))
+            hands.append((arm, rot.compose(*on.parts())))
+        return hands
+
+    def _reaching(self, trunk: Floats, move: Floats, hands: list[tuple[Arm, Floats]]) -> dict[int, Floats]:
+        """Where an arm is too short, the weapon comes in to meet it."""
+        acting, pull = self._acting, np.zeros((len(move), 3))
+        parts: dict[int, Floats] = {}
+        for _ in range(30):
+            weapon, shorts = rot.translation(pull) @ move, []
+            for arm, local in hands:
+                hand = weapon @ self.matrix @ local @ rot.inverse(acting.pose[:, arm.hand])
+                moves, short = reach(arm, acting.pose, trunk[:, acting.creature.trunk.index(arm.bearer)], hand)
+                parts |= dict(zip(arm.bones, moves.swapaxes(0, 1))) | {arm.wrist: rot.translation(-short) @ hand}
+                shorts.append(short)
+            if self.holder and self.bone not in (self.holder.wrist, self.holder.hand):
+                parts[self.bone] = weapon
+            misses = rot.norm(np.array(shorts)).max(axis=1)
+            if misses.max() < 0.05 * MOST_MISS * self.size:
+                break
+            pull -= 1.1 * np.sum(shorts, axis=0) / len(shorts) ** 0.5
+            pull /= np.maximum(rot.norm(pull) / (_MOST_PULL * self.size), 1)[:, None]
+        else:
+            if misses.max() > MOST_MISS * self.size:  # type: ignore[possibly-undefined]
+                worst = int(np.argmax(misses))  # type: ignore[possibly-undefined]
+                frame = acting.frames[np.argmax(rot.norm(shorts[worst]))]  # type: ignore[possibly-undefined]
+                raise CreatureError(
+                    f"The {hands[worst][0].side} grip of '{self.name}' is out of reach on frame {frame:.0f}. "
+                    "Move the grip nearer, or give the torso more of the turn."
+                )
+        return parts
+
+    def _controls(self, parts: dict[int, Floats]) -> dict[int, Floats]:
+        """On a rig with constraints, each control of these bones goes with the one that it lies nearest to."""
+        creature, places = self._acting.creature, heads(self._acting.pose[0])
+        inputs = creature.mechanism.inputs
+        own = set(reachable(inputs, list(parts))) - set(reachable(inputs, creature.trunk)) - set(parts)
+        own = {bone for bone in own if creature.mechanism.control[bone] and not creature.tree.member[bone]}
+        return {bone: parts[min(parts, key=lambda it, bone=bone: rot.norm(places[it] - places[bone]))] for bone in own}
+
+    def result(self, poses: Floats) -> Floats:
+        """The weapon's space under `poses`."""
+        creature, bone = self._acting.creature, self.bone
+        if not self.object and creature.mechanism.driven[bone]:  # a turret may yaw in one bone and pitch in the next
+            bone = [bone, *(each for each in creature.tree.below(bone) if creature.skeleton.skinned[each])][-1]
+        return poses[:, bone] @ rot.inverse(self._acting.pose[:, bone]) @ self.matrix
+
+    def hand_miss(self, poses: Floats, wanted: dict[int, Floats]) -> float:
+        """In % of arm length, as the rig really takes the pose."""
+        weapon = self.result(poses)
+        misses = [rot.norm(heads(poses[:, hand]) - rot.move(weapon, place)).max() for hand, place in wanted.items()]
+        if (miss := float(max(misses, default=0) / self.size)) > MOST_MISS:
+            raise CreatureError(
+                f"The rig's constraints keep a hand {miss:.1%} of its arm from '{self.name}'. "
+                "Bake the clip onto the skeleton first, or mute them."
+            )
+        return round(100 * miss, 3)
