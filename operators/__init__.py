@@ -10,6 +10,7 @@ from . import (
     assemble,
     attacks,
     batch,
+    bird,
     clips,
     export,
     neck,
@@ -37,6 +38,7 @@ MODULES = (
     batch,
     walking,
     attacks,
+    bird,
 )
 
 

@@ -29,9 +29,15 @@ class Acting:
     def __init__(self, study: Study, sampled: Sampled) -> None:
         self.study, self.sampled, self.frames = study, sampled, sampled.clip.frames
         self.creature, self.action = study.creature(sampled), sampled.reading.action
-        self.poser = Poser(self.creature, sampled.clip.pose, like=study.usual_cycle if self.creature.legs else None)
+        self.poser = Poser(self.creature, sampled.clip.pose, like=study.usual_cycle if self._needs_a_cycle() else None)
         self.pose, self.scale = self.poser.pose, scale_of(sampled.world)  # the pose is in the ground frame
         self.into_world = sampled.world @ rot.inverse(self.poser.frame)
+
+    def _needs_a_cycle(self) -> bool:
+        """To tell which control goes with which foot, or which way a straight knee folds."""
+        bones = [np.diff(leg.joints(self.sampled.clip.pose), axis=1) for leg in self.creature.legs]
+        bends = [rot.angle_between(each[:, 1:], each[:, :-1]).max(initial=0) for each in bones]
+        return bool(bends) and (self.sampled.live or min(bends) < np.radians(15))
 
     @cached_property
     def feet(self) -> tuple[Footfall, ...]:

@@ -27,6 +27,11 @@ _JOBS = {
     "aim": "weapons.aim",
     "recoil": "weapons.recoil",
     "flinch": "weapons.flinch",
+    "perch": "bird.perch",
+    "fly": "bird.fly",
+    "feathers": "bird.feathers",
+    "wounds": "bird.wounds",
+    "calls": "bird.calls",
     "export": "export",
 }
 _FILE_JOBS = {

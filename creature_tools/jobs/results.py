@@ -95,6 +95,8 @@ class Results:
         self.made: list[bpy.types.Action] = []
         self.report = Report(rig.name, [], [], [])
         self._waiting: list[tuple[Any, ...]] = []
+        self._digests: dict[bpy.types.Action, str] = {}  # of what was keyed here, which need not be read back
+        self._readings: dict[bpy.types.Action, Reading] = {}
         self._leftovers: list[bpy.types.Action] = []
 
     def __enter__(self) -> Results:
@@ -107,7 +109,7 @@ class Results:
     def add(self, action: bpy.types.Action, origin: Origin, suffix: str, kind: str, about: str, **figures: Any) -> None:
         source, name = origin.source, origin.source.name + suffix
         old = recipes.in_the_way(self.rig, source, origin.tool, suffix, self._replace)
-        keys, asked = action_digest(action, self.rig), recipe_settings(origin.settings)
+        keys, asked = self._digests.get(action) or action_digest(action, self.rig), recipe_settings(origin.settings)
         recipe = recipes.Recipe(origin.tool, name, suffix, asked, origin.inputs, keys, {"kind": kind, **figures})
         self._waiting.append((action, old, source, recipe))
         self.report.clips.append(Made(name, kind, source.name, about, figures))
@@ -118,6 +120,7 @@ class Results:
         action, frames, at = source.reading.action, posing.frames, posing.source_frames
         self.made += [each for _, each in belongings.copy_shapes(self.rig, action, keyed.actions, frames, False, at)]
         belongings.copy_notes(action, keyed.actions[0], frames, at)
+        self._digests[keyed.actions[0]] = keyed.digests[0]
         return keyed.actions[0], keyed.poses[0]
 
     def add_clip(
@@ -136,6 +139,10 @@ class Results:
         if slide > max(MOST_SLIDE, 100 * allowed + 0.1):
             name = origin.source.name + suffix
             self.report.warnings.append(f"A foot slides by {slide:.1f}% of its leg in '{name}': it cannot reach.")
+
+    def read(self, clip: bpy.types.Action) -> Reading:
+        self._readings[clip] = Reading(self.rig, clip)
+        return self._readings[clip]
 
     def drop_leftovers(self, origin: Origin, kind: str) -> None:
         """Those of an earlier, larger set, unless the artist has edited them."""
@@ -158,7 +165,10 @@ class Results:
 
     def show(self, base: bpy.types.Action, layers: list[bpy.types.Action] | None = None) -> None:
         """Without `layers`, the clip becomes the active action, and the timeline is made to fit it."""
-        clear_leftovers(self.rig, base)
+        if base in self._readings:
+            self._readings[base].layout.take(self._readings[base].unkeyed)
+        elif base not in self._digests:
+            clear_leftovers(self.rig, base)
         if layers is None:
             scene: Any = bpy.context.scene
             scene.frame_start, scene.frame_end = (max(0, round(each)) for each in base.frame_range)

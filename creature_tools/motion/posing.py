@@ -103,7 +103,7 @@ class Poser:
                 needed = np.maximum(needed, (line[:, 2] - highest) * down)
                 lowest = min(lowest, _MOST_SINK * float(np.median(line[:, 2])))
         needed, frames = np.minimum(needed, max(lowest, 0)), np.arange(len(needed))
-        inside = loops.smoothstep(np.minimum(frames, frames[::-1]) / width)  # its ends join other clips
+        inside = loops.smoothstep(np.minimum(frames, frames[::-1]) / width) if width else 0  # its ends join other clips
         return rot.translation(np.outer(needed + inside * (loops.open_envelope(needed, width) - needed), (0, 0, -1)))
 
     def solve(
@@ -124,7 +124,7 @@ class Poser:
         moves[:, ROOT], moves[:, parts.trunk] = np.eye(4) if root is None else root, trunk
         for number, (limb, own, foot) in enumerate(zip(self.limbs, parts.legs, feet, strict=True)):
             bearer = moves[:, parts.of_trunk(limb.leg.bearer)]
-            if foot is None:
+            if foot is None or (not toes and np.abs(foot - bearer).max() < 1e-9):
                 moves[:, own.bones.start : own.pole + 1] = bearer[:, None]
                 continue
             hip, ankle, carried = limb.joints[:, 0], rot.move(foot, limb.joints[:, -1]), bearer[:, :3, :3]

@@ -10,21 +10,27 @@ from ..errors import CreatureError
 
 VERSION = 1
 GRIPS = "creature_grips"
-Grips = dict[str, dict[str, list[float]]]  # by hand: its "place" in the weapon's space, and perhaps its "rotation"
+# Each has a "place" and perhaps a "rotation": a hand's in the weapon's space, and as "hold" the weapon's own, seen
+# from between the shoulders in arm lengths.
+Grips = dict[str, dict[str, list[float]]]
 
 
-def grips_of(weapon: Any) -> Grips:
+def _stored(weapon: Any) -> dict[str, Any]:
     text, where = weapon.get(GRIPS), f"'{GRIPS}' of '{weapon.name}'"
     if not isinstance(text, str):
         return {}
     data = storage.parse_json(text, where)
     storage.check_version(data, where, VERSION)
-    storage.check_keys(data, ("version", "left", "right"), where)
-    grips = {hand: grip for hand, grip in data.items() if hand != "version"}
+    storage.check_keys(data, ("version", "left", "right", "hold"), where)
+    return data
+
+
+def grips_of(weapon: Any) -> Grips:
+    grips = {name: grip for name, grip in _stored(weapon).items() if name != "version"}
     for grip in grips.values():
         fits = isinstance(grip, dict) and _are_numbers(grip.get("place"), 3)
         if not (fits and _are_numbers(grip.get("rotation", [1, 0, 0, 0]), 4)):
-            raise CreatureError(f"{where} is damaged. Store the grips again.")
+            raise CreatureError(f"The grips of '{weapon.name}' are damaged. Store them again.")
     return grips
 
 

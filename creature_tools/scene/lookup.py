@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import bpy
 
@@ -77,7 +77,7 @@ def other_skeletons(rig: bpy.types.Object) -> set[frozenset[str]]:
     return {frozenset(each.bones.keys()) for each in bpy.data.armatures if each in used}
 
 
-def clips_of(rig: bpy.types.Object) -> list[bpy.types.Action]:
+def clips_of(rig: bpy.types.Object, among: Iterable[bpy.types.Action] | None = None) -> list[bpy.types.Action]:
     """The actions that key bones of `rig`, less those that fit another armature far better. Reads no keys."""
     bones = set(rig.pose.bones.keys()) if rig.pose else set()
     rivals = [each for each in other_skeletons(rig) if each & bones and not each <= bones]
@@ -88,11 +88,13 @@ def clips_of(rig: bpy.types.Object) -> list[bpy.types.Action]:
         keyed = keyed_bones(action, rig) if rivals else set()
         return all(len(keyed & bones) >= _SHARE_OF_RIVAL * len(keyed & each) for each in rivals)
 
-    return [action for action in bpy.data.actions if is_ours(action)]
+    return [action for action in (bpy.data.actions if among is None else among) if is_ours(action)]
 
 
 def find_action(rig: bpy.types.Object, name: str) -> bpy.types.Action:
     """The clip of `rig` that `name` means, by the rules of `matching_names`."""
+    if exact := clips_of(rig, [each for each in bpy.data.actions if each.name == name and not each.library]):
+        return exact[0]
     clips = clips_of(rig)
     names = list(dict.fromkeys(clip.name for clip in clips))
     objects = [each.name for each in bpy.data.objects]

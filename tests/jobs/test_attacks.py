@@ -40,7 +40,7 @@ def test_retimed_parts_have_the_lengths_asked_and_the_sources_poses_between(requ
     rig, attack = attacker(request, name)
     hide_meshes()
     walk = walk_of(rig)
-    retime.run(rig, retime.Settings(attack, 23, 4, 31))
+    report = retime.run(rig, retime.Settings(attack, 23, 4, 31))
     source, new = play(rig, attack), play(rig, f"{attack}_retimed")
     first, old = round(bpy.data.actions[attack].frame_range[0]), markers(attack)
     assert markers(f"{attack}_retimed") == {"strike": first + 23, "settle": first + 27}
@@ -50,9 +50,12 @@ def test_retimed_parts_have_the_lengths_asked_and_the_sources_poses_between(requ
         np.abs(new.heads()[[0, 23, 27, 58]] - source.heads()[at]).max()
         < 2e-4 * walk.gait.footfalls[0].length * walk.scale
     )
-    slides = [ground_slide(each, walk)[0] for each in (new, source)]
+    # A part of the step on which the source lifts a foot may be a whole, low step of the new clip.
+    around = [np.convolve(each, np.ones(3), "same") > 0 for each in ground_slide(source, walk)[1]]
+    slides = ground_slide(new, walk)[0], ground_slide(source, walk, around)[0]
     print(name, old, np.round(slides, 2))
-    assert slides[0] <= 1.02 * slides[1] + 0.05
+    assert slides[0] <= slides[1] + 0.01
+    assert report.clips[0].figures["slide"] <= report.clips[0].figures["source_slide"] + 0.01
 
 
 def test_the_strike_is_suggested_speed_is_continuous_and_markers_are_exported(tmp_path):

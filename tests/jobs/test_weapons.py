@@ -8,6 +8,7 @@ from mathutils import Vector
 from creature_tools.errors import CreatureError
 from creature_tools.jobs import export, presets
 from creature_tools.jobs.job import finish
+from creature_tools.jobs.results import clear_leftovers
 from creature_tools.jobs.wardrobe import assemble, wardrobe
 from creature_tools.jobs.weapons import aim, flinch, recoil
 from creature_tools.scene import lookup
@@ -37,6 +38,7 @@ def holds_as_a_layer(rig, base, layer):
     """It moves something, ends at rest, and is nothing at weight 0."""
     base, layer = bpy.data.actions[base], bpy.data.actions[layer]
     frames = frames_of(layer.name)
+    clear_leftovers(rig, base)
     stack.show(rig, base, [])
     under = whole_pose(rig, frames)
     stack.show(rig, base, [layer])
@@ -45,7 +47,7 @@ def holds_as_a_layer(rig, base, layer):
     stack.set_weight(strip, 0)
     still = np.abs(whole_pose(rig, frames) - under).max()
     stack.set_weight(strip, 1)
-    assert max(moved[0], moved[-1], still) < 1e-3 < 0.003 < moved.max()
+    assert max(moved[0], moved[-1], still) < 1e-3 < 0.003 < moved.max(), (moved[[0, -1]], still)
 
 
 @pytest.mark.thorough
@@ -103,7 +105,7 @@ def guard(tmp_path):
     """The sample guard, whose shield an item gives grips."""
     finish(wardrobe.steps(str(tmp_path), wardrobe.Settings(preset="sample")))
     item = json.loads((tmp_path / "items/shield.json").read_text())
-    item["variants"][0]["grips"] = {"right": [0, 0, 0]}
+    item["variants"][0] |= {"bone": "hand.L", "offset": [0, 0.05, 0], "grips": {"right": [0, 0, 0]}}
     (tmp_path / "items/shield.json").write_text(json.dumps(item))
     finish(
         assemble.steps([str(tmp_path / "characters/red_guard.json")], assemble.Settings(out=str(tmp_path / "it.blend")))
@@ -152,7 +154,7 @@ def test_shots_pile_up_within_a_bound_and_every_layer_exports_as_additive(tmp_pa
 
     def kick(**settings):
         fired(rig, "minigun", action="Idle", weapon_rotation=0, body_rotation=0, **settings)
-        frames = np.arange(1, 40, 0.25)
+        frames = np.r_[1.96, np.arange(1, 40, 0.25)]
         (layered,) = watch(frames, rig.pose.bones["jaw"])
         stack.show(rig, bpy.data.actions["Idle"], [])
         return np.linalg.norm((layered - watch(frames, rig.pose.bones["jaw"])[0])[:, :3, 3], axis=1).max()

@@ -76,7 +76,7 @@ def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
     points = [rot.move(acting.poser.frame @ rot.inverse(world), each.points) for each in surfaces]
     low, high = np.min([it.min(axis=0) for it in points], axis=0), np.max([it.max(axis=0) for it in points], axis=0)
     middle = (low + high) / 2
-    middle[1] = heads(acting.pose[0, acting.creature.trunk])[:, 1].mean()  # what a mirror image is taken about
+    middle[1] = heads(acting.pose[0, acting.creature.numbers(acting.creature.anatomy.spine)[0]])[1]  # the mirror
     zoom = 0.46 * _SIZE / np.maximum(high - middle, middle - low).max()
 
     def seen(places: Floats, right: Floats) -> Floats:

@@ -125,7 +125,7 @@ def _calmed(acting: Acting, bone: int, path: Floats, share: float) -> Posed:
     hips = heads(acting.pose[:, [leg.bones[0] for leg in creature.legs] or creature.trunk]).mean(axis=1)
     arm, damping = path - hips, (0.25 * acting.poser.size) ** 2
     pitch, sink = np.zeros((2, len(path)))
-    trunk, feet = acting.still_trunk(), []
+    trunk, planted = acting.still_trunk(), [np.eye(4)] * len(acting.feet)
     for _ in range(4):
         for _ in range(4):
             now = rot.rotate(rot.about(rot.Y, pitch), arm)
@@ -135,12 +135,13 @@ def _calmed(acting: Acting, bone: int, path: Floats, share: float) -> Posed:
         trunk = acting.still_trunk(
             rot.pivoted(turn, hips, hips + (wanted - (hips + rot.rotate(turn, arm))[:, 2])[:, None] * rot.Z)
         )
-        feet = acting.feet_under(trunk)
-        sinking = acting.poser.sinking(trunk, feet, acting.downs, 2)
+        sinking = acting.poser.sinking(trunk, planted, acting.downs, 2)
         trunk = sinking[:, None] @ trunk
         sink = np.minimum(sink + sinking[:, 2, 3], 0)
+        if sinking[:, 2, 3].min() > -0.002 * acting.poser.size:
+            break
     clear_tail(creature, acting.pose, trunk, level_ground, np.zeros(len(path)), 3)
-    return acting.poser.solve(trunk, feet)
+    return acting.poser.solve(trunk, acting.feet_under(trunk))
 
 
 def _plot(name: str, paths: list[Floats]) -> str:

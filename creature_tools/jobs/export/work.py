@@ -140,6 +140,8 @@ def _files_of(rig: bpy.types.Object, name: str, settings: Settings, report: Repo
         file: (model if file == name + ending or any(it.shapes for it in tracks.values()) else bare).with_clips(tracks)
         for file, tracks in contents.items()
     }
+    textures = skins.loose_textures(converter.parts)
+    made |= {f"{label}.png": png for label, png in zip(storage.apart([f"{name}.blood"] * len(textures)), textures)}
     data = {"version": manifest.VERSION, "name": name, "engine": settings.engine, "model": name + ending}
     data |= {"scale": settings.scale, "frame_rate": frame_rate(), "creature": describer.creature(entries)}
     data |= {"blend_spaces": manifest.blend_spaces(entries), "clips": entries}

@@ -11,8 +11,9 @@ from ...errors import CreatureError
 from ...motion import loops
 from ...motion import rotations as rot
 from ...motion.acting import torso
+from ...motion.mixing import mixed
 from ...motion.rotations import Floats
-from ...motion.skeleton import heads
+from ...motion.skeleton import Channels, heads
 from ...scene import grips, surroundings
 from ...scene.clips import layers
 from ...scene.clips.evaluation import path_of
@@ -37,7 +38,7 @@ def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
             raise CreatureError(f"'{name}' must be three numbers: X, Y and Z.")
     with Results(rig, settings.replace) as results:
         source, study = full_clip(rig, settings.action), Study(rig, settings.anatomy)
-        reading, (first, last) = Reading(rig, source), source.frame_range
+        reading, (first, last) = results.read(source), source.frame_range
         frames = frames_of(
             reading, span=(first, last if last - first > 1 else first + 4 * settings.blend + 2 * settings.lag)
         )
@@ -61,8 +62,8 @@ def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
         lagging = np.stack([np.interp(frames - lag, frames, each) for each in places.T], axis=1)
         trunk, move = _aimed(acting, weapon, (places, lagging), (held(0), held(lag)), settings.torso / 100)
         posed, hands = weapon.posed(trunk, move, held(lag))
-        for _ in range(2 * bool(hands)):  # it may have come in for a hand, and so points beside the target
-            now = weapon.result(acting.poser.frame @ posed.wanted)
+        now = weapon.result(acting.poser.frame @ posed.wanted)
+        if rot.norm(heads(now - move @ weapon.matrix)).max() > 0.01 * weapon.size:  # it came in for a hand
             move = _pointed(now, weapon.barrel, lagging, held(lag) > 0.999) @ now @ rot.inverse(weapon.matrix)
             posed, hands = weapon.posed(trunk, move, held(lag))
         layer, poses = yield from share(
@@ -105,7 +106,7 @@ def store_grips_of_pose(rig: bpy.types.Object, action: str, name: str) -> str:
     weapon = Wielded(Acting(study, sampled), name)
     if not (weapon.object and weapon.holder):
         raise CreatureError(f"'{rig.name}' holds no weapon. Parent one to a hand first.")
-    grips.store_grips(weapon.object, weapon.held_now())
+    grips.store_grips(weapon.object, weapon.held_now() | {"hold": weapon.hold_now()})
     return f"'{weapon.name}' is held by: {' and '.join(weapon.held_now())}"
 
 
@@ -145,17 +146,16 @@ def _aimed(
     """The trunk's moves and the weapon's. Of each pair, the first is for the body, and the second lags."""
     if not weapon.holder:
         return acting.still_trunk(), _pointed(weapon.matrix, weapon.barrel, places[1], shares[1])
-    body, late = (_turn_to(weapon.matrix, weapon.barrel, at) * share[:, None] for at, share in zip(places, shares))
-    # The weapon swings about the shoulders as a torso that took all of the late turn would carry it.
-    swung = weapon.bearer_move(torso.bent(acting.creature, acting.pose, late, late))
-    trunk = torso.bent(acting.creature, acting.pose, part * body, body)
-    chest = heads(acting.pose[:, weapon.holder.bones[0]])
-    move = rot.translation(0.5 * (rot.move(weapon.bearer_move(trunk), chest) - rot.move(swung, chest))) @ swung
-    whole = weapon.bearer_move(
-        torso.bent(acting.creature, acting.pose, *[_turn_to(weapon.matrix, weapon.barrel, places[1])] * 2)
-    )
-    rest = _turn_to(whole @ weapon.matrix, weapon.barrel, places[1]) * shares[1][:, None]
-    return trunk, rot.pivoted(rot.quat_to_matrix(rot.quat_from_vector(rest)), heads(move @ weapon.matrix)) @ move
+    creature, pose, matrix = acting.creature, acting.pose, weapon.ready
+    ahead = np.tile(rot.X, (len(pose), 1))
+    body, late = (rot.quat_to_vector(rot.quat_from_matrix(torso.toward(ahead, at - heads(matrix)))) for at in places)
+    trunk = torso.bent(creature, pose, part * body * shares[0][:, None], body * shares[0][:, None])
+    # Fully aimed, the weapon is carried half as the torso is, and half as one that took all of the turn would be.
+    carried = weapon.bearer_move(torso.bent(creature, pose, (1 + part) / 2 * late, late)) @ matrix
+    aimed = _pointed(carried, weapon.barrel, places[1], np.ones(len(pose))) @ carried
+    resting = weapon.bearer_move(trunk) @ weapon.matrix
+    between = mixed(Channels(*rot.decompose(resting)), Channels(*rot.decompose(aimed)), shares[1])
+    return trunk, rot.compose(*between.parts()) @ rot.inverse(weapon.matrix)
 
 
 JOB = Job(TOOL, "Point a weapon or a turret at a target, as an additive layer", Settings, steps, changes_scene=True)

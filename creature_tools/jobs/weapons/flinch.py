@@ -8,7 +8,6 @@ import numpy as np
 from ...motion import rotations as rot
 from ...motion.acting import kicks, torso
 from ...scene.clips import layers
-from ...scene.clips.reading import Reading
 from ...scene.clips.roles import Role, set_role
 from ...scene.clips.sampling import sample_at
 from ..acting import Acting
@@ -24,7 +23,7 @@ TOOL = "flinch"
 def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
     with Results(rig, settings.replace) as results:
         source, study = full_clip(rig, settings.action), Study(rig, settings.anatomy)
-        reading, first, count = Reading(rig, source), source.frame_range[0], int(settings.count)
+        reading, first, count = results.read(source), source.frame_range[0], int(settings.count)
         frames = first + np.arange(settings.length + 1.0)
         acting = Acting(study, sample_at(reading, study.skeleton, np.full(len(frames), first)))
         under, origin = layers.strip_table(reading, acting.frames), acting.origin(TOOL, settings)

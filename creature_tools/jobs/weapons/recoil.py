@@ -36,7 +36,7 @@ def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
         raise CreatureError("'kick' must be three numbers: ahead, left and up.")
     with Results(rig, settings.replace) as results:
         source, study = full_clip(rig, settings.action), Study(rig, settings.anatomy)
-        reading, aiming = Reading(rig, source), made(source, aim.TOOL, aim.AIM) if settings.over_aim else None
+        reading, aiming = results.read(source), made(source, aim.TOOL, aim.AIM) if settings.over_aim else None
         frames, shots, amount = _firing(reading, aiming, settings)
         sampled, under = sample_at(reading, study.skeleton, frames), layers.strip_table(reading, frames)
         if aiming:

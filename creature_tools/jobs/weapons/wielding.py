@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import bpy
@@ -11,7 +12,7 @@ import numpy as np
 from ... import storage
 from ...errors import CreatureError
 from ...motion import rotations as rot
-from ...motion.acting.arms import Arm, find_arms, reach
+from ...motion.acting.arms import Arm, find_arms, reacher
 from ...motion.anatomy.tree import size_of
 from ...motion.mixing import mixed
 from ...motion.posing import Posed
@@ -23,8 +24,10 @@ from ..acting import Acting
 from ..layers.take import require_head
 
 MOST_MISS = 0.005  # of arm length
-_MOST_PULL = 0.45  # how far the weapon comes in for a hand to reach it, likewise
+_MOST_PULL = 0.6  # how far the weapon comes in for a hand to reach it, likewise
 _NEAR = 0.45  # a free hand that is this near a weapon holds it, likewise
+_MOST_ROUNDS = 30
+_BEFORE_THE_CHEST = {"place": [0.55, 0, -0.25]}
 
 
 class Wielded:
@@ -34,9 +37,18 @@ class Wielded:
         skeleton, rig = acting.study.skeleton, acting.study.rig
         held = rot.inverse(skeleton.rest[self.bone]) @ rest_place(self.object, rig) if self.object else np.eye(4)
         self.matrix = acting.pose[:, self.bone] @ held  # the weapon's own space, in the source
+        self._muzzle = self.bone
+        if (
+            not self.object and acting.creature.mechanism.driven[self.bone]
+        ):  # it may yaw in one bone, and pitch in the next
+            self._muzzle = [self.bone, *(it for it in acting.creature.tree.below(self.bone) if skeleton.skinned[it])][
+                -1
+            ]
+            self.matrix = rot.transform(acting.pose[:, self._muzzle, :3, :3], heads(self.matrix))
         self.holder = next((arm for arm in self._arms if self.bone in acting.creature.tree.below(arm.wrist)), None)
         self.size = self.holder.length if self.holder else size_of(skeleton, acting.creature.trunk) / 2
         self.grips = grips.grips_of(self.object) if self.object and self.holder else {}
+        self._reach = {arm.side: reacher(arm, acting.pose) for arm in self._arms if self.holder}
         self.name = self.object.name if self.object else skeleton.names[self.bone]
 
     def _find(self, name: str) -> tuple[Any, int]:
@@ -68,13 +80,37 @@ class Wielded:
     def is_head(self) -> bool:
         return self._acting.study.skeleton.names[self.bone] == self._acting.creature.anatomy.head
 
-    @property
+    @cached_property
+    def _shoulders(self) -> Floats:
+        return heads(self._acting.pose[:, [arm.bones[0] for arm in self._arms]]).mean(axis=1)
+
+    @cached_property
+    def ready(self) -> Floats:
+        """`matrix`, or the weapon's stored hold where the clip carries it quite another way."""
+        both_hands = any(arm.side in self.grips and arm is not self.holder for arm in self._arms)
+        if not (hold := self.grips.get("hold", _BEFORE_THE_CHEST if both_hands else None)):
+            return self.matrix
+        _, rotation, scale = rot.decompose(self.matrix)
+        wanted, place = (
+            rot.unit(np.array(hold.get("rotation", rotation[0]))),
+            self._shoulders + self.size * np.array(hold["place"]),
+        )
+        is_near = (
+            np.abs(rotation @ wanted).mean() > 0.97 and rot.norm(place - heads(self.matrix)).mean() < 0.4 * self.size
+        )
+        return self.matrix if is_near else rot.compose(place, wanted, scale)
+
+    @cached_property
     def barrel(self) -> Floats:
         """In the weapon's space: the axis that points most nearly ahead, or else straight ahead as the clip starts."""
-        ahead = rot.unit(rot.rotate(rot.inverse(self.matrix), rot.X))
+        ahead = rot.unit(rot.rotate(rot.inverse(self.ready), rot.X))
         mean = ahead.mean(axis=0)
         axis = np.eye(3)[np.argmax(np.abs(mean))] * np.sign(mean[np.argmax(np.abs(mean))])
         return axis if mean @ axis > (0.7 if self.holder else 0.95) else ahead[0]
+
+    def hold_now(self) -> dict[str, list[float]]:
+        place, rotation, _ = rot.decompose(self.matrix[0])
+        return {"place": ((place - self._shoulders[0]) / self.size).tolist(), "rotation": rotation.tolist()}
 
     def bearer_move(self, trunk: Floats) -> Floats:
         creature = self._acting.creature
@@ -101,7 +137,7 @@ class Wielded:
             trunk[:, -1] = move
         elif not self.holder:
             parts = {self.bone: move}
-        hands = self._hands(onto_grips)
+        hands = self._hands(onto_grips, trunk, move)
         if hands:
             parts = self._reaching(trunk, move, hands)
         posed = acting.poser.solve(trunk, acting.feet_under(trunk))
@@ -114,11 +150,14 @@ class Wielded:
         steered = np.union1d(posed.steered, [bone for bone in parts if mechanism.control[bone]]).astype(int)
         return replace(posed, steered=steered), {arm.hand: heads(local) for arm, local in hands}
 
-    def _hands(self, onto_grips: Floats) -> list[tuple[Arm, Floats]]:
+    def _hands(self, onto_grips: Floats, trunk: Floats, move: Floats) -> list[tuple[Arm, Floats]]:
         """For each hand that holds the weapon, its matrix in the weapon's space."""
         hands, wanted = [], self.held_now() | self.grips
         for arm in (each for each in self._arms if each.side in wanted):
-            now = Channels(*rot.decompose(rot.inverse(self.matrix) @ self._acting.pose[:, arm.hand]))
+            # A hand that has yet to take hold comes from where the body carries it.
+            is_free = arm is not self.holder and onto_grips.any()
+            carried = rot.inverse(move) @ self.bearer_move(trunk) if is_free else np.eye(4)
+            now = Channels(*rot.decompose(rot.inverse(self.matrix) @ carried @ self._acting.pose[:, arm.hand]))
             grip, is_fixed = wanted[arm.side], self.bone in (arm.hand, arm.wrist)
             rotation = rot.unit(np.array(grip["rotation"], float)) if "rotation" in grip else now.rotation
             on = mixed(now, Channels(np.array(grip["place"], float), rotation, now.scale), onto_grips * (not is_fixed))
@@ -127,31 +166,28 @@ class Wielded:
 
     def _reaching(self, trunk: Floats, move: Floats, hands: list[tuple[Arm, Floats]]) -> dict[int, Floats]:
         """Where an arm is too short, the weapon comes in to meet it."""
-        acting, pull = self._acting, np.zeros((len(move), 3))
-        parts: dict[int, Floats] = {}
-        for _ in range(30):
-            weapon, shorts = rot.translation(pull) @ move, []
-            for arm, local in hands:
+        acting, pull, parts, rounds = self._acting, np.zeros((len(move), 3)), {}, 0
+        while True:
+            weapon, shorts, rounds = rot.translation(pull) @ move, np.zeros((len(hands), len(move), 3)), rounds + 1
+            for number, (arm, local) in enumerate(hands):
                 hand = weapon @ self.matrix @ local @ rot.inverse(acting.pose[:, arm.hand])
-                moves, short = reach(arm, acting.pose, trunk[:, acting.creature.trunk.index(arm.bearer)], hand)
-                parts |= dict(zip(arm.bones, moves.swapaxes(0, 1))) | {arm.wrist: rot.translation(-short) @ hand}
-                shorts.append(short)
+                moves, shorts[number] = self._reach[arm.side](trunk[:, acting.creature.trunk.index(arm.bearer)], hand)
+                parts |= dict(zip(arm.bones, moves.swapaxes(0, 1))) | {
+                    arm.wrist: rot.translation(-shorts[number]) @ hand
+                }
             if self.holder and self.bone not in (self.holder.wrist, self.holder.hand):
                 parts[self.bone] = weapon
-            misses = rot.norm(np.array(shorts)).max(axis=1)
-            if misses.max() < 0.05 * MOST_MISS * self.size:
-                break
-            pull -= 1.1 * np.sum(shorts, axis=0) / len(shorts) ** 0.5
-            pull /= np.maximum(rot.norm(pull) / (_MOST_PULL * self.size), 1)[:, None]
-        else:
-            if misses.max() > MOST_MISS * self.size:  # type: ignore[possibly-undefined]
-                worst = int(np.argmax(misses))  # type: ignore[possibly-undefined]
-                frame = acting.frames[np.argmax(rot.norm(shorts[worst]))]  # type: ignore[possibly-undefined]
+            misses = rot.norm(shorts) / self.size
+            if misses.max() < (0.2 if rounds < _MOST_ROUNDS else 1) * MOST_MISS:
+                return parts
+            if rounds == _MOST_ROUNDS:
+                worst, frame = np.unravel_index(np.argmax(misses), misses.shape)
                 raise CreatureError(
-                    f"The {hands[worst][0].side} grip of '{self.name}' is out of reach on frame {frame:.0f}. "
-                    "Move the grip nearer, or give the torso more of the turn."
+                    f"The {hands[worst][0].side} grip of '{self.name}' is out of reach on frame "
+                    f"{acting.frames[frame]:.0f}. Move the grip nearer, or give the torso more of the turn."
                 )
-        return parts
+            pull -= 1.1 * shorts.sum(axis=0) / np.maximum((misses > 0.1 * MOST_MISS).sum(axis=0), 1)[:, None] ** 0.5
+            pull /= np.maximum(rot.norm(pull) / (_MOST_PULL * self.size), 1)[:, None]
 
     def _controls(self, parts: dict[int, Floats]) -> dict[int, Floats]:
         """On a rig with constraints, each control of these bones goes with the one that it lies nearest to."""
@@ -163,9 +199,7 @@ class Wielded:
 
     def result(self, poses: Floats) -> Floats:
         """The weapon's space under `poses`."""
-        creature, bone = self._acting.creature, self.bone
-        if not self.object and creature.mechanism.driven[bone]:  # a turret may yaw in one bone and pitch in the next
-            bone = [bone, *(each for each in creature.tree.below(bone) if creature.skeleton.skinned[each])][-1]
+        bone = self._muzzle
         return poses[:, bone] @ rot.inverse(self._acting.pose[:, bone]) @ self.matrix
 
     def hand_miss(self, poses: Floats, wanted: dict[int, Floats]) -> float:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,14 +59,17 @@ def find_arms(creature: Creature) -> list[Arm]:
     return list(found.values())
 
 
-def reach(arm: Arm, pose: Floats, carried: Floats, hand: Floats) -> tuple[Floats, Floats]:
-    """The moves (frames, bones, 4, 4) of an arm on a bearer that is `carried`, for its hand to make the move
-    `hand`, and the way from where its wrist ends to where it should."""
+def reacher(arm: Arm, pose: Floats) -> Callable[[Floats, Floats], tuple[Floats, Floats]]:
+    """From the moves of an arm's bearer and of its hand, that gives the moves (frames, bones, 4, 4) of its bones,
+    and the way from where its wrist ends to where it should."""
     joints = arm.joints(pose)
-    shoulder, wrist = rot.move(carried, joints[:, 0]), rot.move(hand, joints[:, -1])
     axes = rot.unit(np.swapaxes(pose[:, arm.bones[0], :3, :3], -1, -2)).swapaxes(-1, -2)
     chain = ik.chain_like(np.diff(joints, axis=1), axes, rot.Z)
-    turned = carried[:, :3, :3]
-    rotations, ends, _ = ik.solve(chain, rot.rotate(turned.swapaxes(-1, -2), wrist - shoulder), np.eye(3))
-    ends = shoulder[:, None] + rot.rotate(turned[:, None], ends)
-    return rot.pivoted(turned[:, None] @ rotations, joints[:, :-1], ends[:, :-1]), wrist - ends[:, -1]
+
+    def reach(carried: Floats, hand: Floats) -> tuple[Floats, Floats]:
+        shoulder, wrist, turned = rot.move(carried, joints[:, 0]), rot.move(hand, joints[:, -1]), carried[:, :3, :3]
+        rotations, ends, _ = ik.solve(chain, rot.rotate(turned.swapaxes(-1, -2), wrist - shoulder), np.eye(3))
+        ends = shoulder[:, None] + rot.rotate(turned[:, None], ends)
+        return rot.pivoted(turned[:, None] @ rotations, joints[:, :-1], ends[:, :-1]), wrist - ends[:, -1]
+
+    return reach

@@ -43,6 +43,9 @@ def feet_under(creature: Creature, feet: tuple[Footfall, ...], pose: Floats, tru
         points, body = foot.sole.points(pose), trunk[:, creature.trunk.index(foot.leg.bearer)]
         height = (points[..., 2].min(axis=1) - max(foot.sole.at_rest, points[..., 2].min())) / foot.length
         share, middle = loops.smoothstep((height - 0.05) / _AIRBORNE)[:, None], points.mean(axis=1)
+        if not share.any():
+            moves.append(np.eye(4))
+            continue
         turn = rot.quat_to_matrix(rot.quat_from_vector(share * rot.quat_to_vector(rot.decompose(body)[1])))
         moves.append(rot.pivoted(turn, middle, middle + share * (rot.move(body, middle) - middle)))
     return moves

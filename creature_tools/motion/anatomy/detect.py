@@ -55,7 +55,10 @@ def detect(skeleton: Skeleton, mechanism: Mechanism, tree: BodyTree, up: Floats,
 
 
 def _flesh(skeleton: Skeleton, tree: BodyTree) -> list[int]:
-    return [bone for bone in tree.bones if skeleton.skinned[bone]] or tree.bones
+    """A socket counts whether or not it holds a prop: with one hand empty, the body would not mirror itself."""
+    own = [bone for bone in tree.bones if skeleton.skinned[bone]]
+    empty = [it for bone in own for it in tree.children[bone] if not (skeleton.skinned[it] or tree.children[it])]
+    return own + empty or tree.bones
 
 
 def _way_of_steps(pose: Floats, tree: BodyTree) -> complex:

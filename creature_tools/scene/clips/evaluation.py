@@ -92,8 +92,12 @@ def stand_in(original: bpy.types.Object) -> Iterator[tuple[bpy.types.Scene, bpy.
 
 def path_of(shown: bpy.types.Object, frames: Floats) -> Floats:
     """(frames, 3): where an object is in the world, by its keys, parents and constraints."""
+    return matrices_of(shown, frames)[:, :3, 3]
+
+
+def matrices_of(shown: bpy.types.Object, frames: Floats) -> Floats:
     with stand_in(shown) as (scene, copy, _):
-        return np.array([tuple(each.matrix_world.translation) for each in _evaluated(scene, copy, frames)])
+        return np.array([np.array(each.matrix_world) for each in _evaluated(scene, copy, frames)])
 
 
 def mixed_values(scene: bpy.types.Scene, copy: bpy.types.Object, addresses: list[Address], frames: Floats) -> Floats:

@@ -60,7 +60,12 @@ def write_model(game: GameSkeleton, rig: Any, parts: list[Any], form: Form) -> M
 
 def _options(form: Form) -> dict[str, Any]:
     if form.ending == ".fbx":
-        return {"axis_up": form.up, "axis_forward": "-Z" if form.up == "Y" else "Y", "mesh_smooth_type": "FACE"}
+        return {
+            "colors_type": "LINEAR",
+            "axis_up": form.up,
+            "axis_forward": "-Z" if form.up == "Y" else "Y",
+            "mesh_smooth_type": "FACE",
+        }
     return {"export_influence_nb": form.weights, "export_all_influences": form.weights > 4}
 
 

@@ -17,6 +17,7 @@ from ..preview import meshes
 from ..rigs import holder_bone
 
 SHADER_ONLY = "creature_shader_only"  # marks a node group whose work an engine's shader does
+FOR_EXPORT, TEXTURE = "creature_for_export", "creature_texture"  # on such a material: its plain one, and its image
 
 
 def game_meshes(rig: bpy.types.Object) -> list[Any]:
@@ -48,6 +49,8 @@ def final_mesh(part: Any, made: list[Any]) -> Any:
     copy.data = part.data.copy()
     made.append(copy.data)
     bpy.context.scene.collection.objects.link(copy)
+    for number, material in enumerate(copy.data.materials):
+        copy.data.materials[number] = material and material.get(FOR_EXPORT, material)
     if keys := copy.data.shape_keys:
         keys.animation_data_clear()
     for modifier in list(copy.modifiers):
@@ -103,3 +106,11 @@ def limit_weights(copy: Any, bones: set[str], root: str, most: int) -> None:
                 for weight, group in strongest or [(1, fallback)]:
                     weights[group] = weight / (total or 1)
         editable.to_mesh(copy.data)
+
+
+def loose_textures(parts: list[Any]) -> list[bytes]:
+    """PNG files that an engine's shader needs, and that no exported material holds."""
+    materials = (each for part in parts for each in part.data.materials if each and TEXTURE in each)
+    return [
+        bytes(image.packed_file.data) for image in dict.fromkeys(it[TEXTURE] for it in materials) if image.packed_file
+    ]

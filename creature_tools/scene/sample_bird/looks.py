@@ -51,7 +51,7 @@ def _texture() -> bpy.types.Image:
 
 def _pixels() -> Floats:
     aside, along = np.meshgrid(np.abs(np.linspace(-1, 1, _WIDTH)), np.linspace(0, 1, _HEIGHT))
-    outline = 0.94 * np.sqrt(1 - np.clip((along - 0.8) / 0.195, 0, 1) ** 2)
+    outline = 0.74 * np.sqrt(1 - np.clip((along - 0.72) / 0.2, 0, 1) ** 2)
     barbs = 1 + 0.05 * np.sin(150 * (along - 0.12 * aside))
 
     def feather(ground: tuple[float, ...], mark: tuple[float, ...], marked: Floats) -> Floats:

@@ -1,0 +1,43 @@
+"""Times each tool for attacks and weapons beside Blender's own `nla.bake` over the frames that it makes."""
+
+import bpy
+from measuring import CREATURES, best_of, fresh, nla_bake, opened, report, timed
+
+from creature_tools.jobs.attacks import chop, retime, weak_spot
+from creature_tools.jobs.study import Study
+from creature_tools.jobs.weapons import aim, flinch, recoil
+from creature_tools.scene import annotations
+from creature_tools.scene.sample import add_sample
+from support.fighters import knight_with_crossbow
+
+
+def beside_nla_bake(label, rig, name, runs):
+    anatomy, action = Study(rig).anatomy(), bpy.data.actions[name]
+    own = round(action.frame_range[1] - action.frame_range[0])
+    for tool, settings, frames in runs:
+
+        def work(tool=tool, settings=settings):
+            annotations.store_anatomy(rig, anatomy)
+            tool.run(rig, tool.Settings(name, **settings))
+
+        ours = best_of(5, work, rig)
+        rig.animation_data.use_nla = False
+        theirs = best_of(3, lambda frames=frames: nla_bake(rig, action, frames or own), rig)
+        yield timed(f"{tool.JOB.name}, {label}", ours, theirs, 1)
+
+
+def measurements():
+    clips = [(chop, {"frames": (2, 25)}, 23), (retime, {"anticipation": 20, "strike": 4, "settle": 16}, 40)]
+    clips += [(weak_spot, {}, 0), (flinch, {}, 40)]
+    weapons = [(aim, {"at": (3, -6, 2)}, 0), (recoil, {"fire": "burst"}, 0)]
+    if not CREATURES.is_dir():
+        yield from beside_nla_bake("sample", fresh(add_sample), "Bite", clips + weapons)
+        return
+    for name in ("kaiju", "spider"):
+        yield from beside_nla_bake(name, opened(f"{name}.glb", "Attack"), "Attack", clips)
+    yield from beside_nla_bake("knight", knight_with_crossbow(CREATURES.parents[1])[0], "2H_Ranged_Shooting", weapons)
+    yield from beside_nla_bake("robot", opened("red_robot.blend"), "Walk-cycle", weapons)
+
+
+if __name__ == "__main__":
+    report("Attacks and weapons", measurements)

@@ -1,0 +1,35 @@
+"""Gives any creature its call set, and plays a clip's calls."""
+
+from __future__ import annotations
+
+import bpy
+
+from ... import storage
+from ...errors import CreatureError
+from ...scene import lookup
+from ...scene.bird import calling
+from ..job import Job, Steps, finish
+from .feathers import Report
+from .settings import CallsSettings as Settings
+
+
+def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
+    lookup.require_editable(rig)
+    given = {call: getattr(settings, call) for call in calling.CALLS if getattr(settings, call)}
+    if not (sounds := calling.sounds_of(rig) | given):
+        raise CreatureError(f"Give a sound file for at least one call: {storage.listed(calling.CALLS)}.")
+    clip = lookup.find_action(rig, settings.action) if settings.action else None
+    for path in sounds.values():
+        calling.check_sound(path)
+    yield 0.5
+    calling.set_sounds(rig, given)
+    played = calling.play_calls(rig, clip) if clip else 0
+    about = f"{len(sounds)} of 5 calls have a sound." + (f" {played} play with '{clip.name}'." if clip else "")
+    return Report(rig.name, about, {"calls": sounds, "played": played}, [])
+
+
+def run(rig: bpy.types.Object, settings: Settings) -> Report:
+    return finish(steps(rig, settings))
+
+
+JOB = Job("calls", "Give a creature the sounds of its five calls", Settings, steps, changes_scene=True)

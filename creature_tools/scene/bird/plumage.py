@@ -1,0 +1,172 @@
+"""Reads a mesh's feather cards, and gives it the attributes and the modifier that flutter them."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+from mathutils.bvhtree import BVHTree
+
+from ...motion import rotations as rot
+from ...motion.bird.cards import Cards, find_cards
+from ...motion.rotations import Bools, Floats
+from ..export.skins import SHADER_ONLY
+from ..guides import collection
+from ..preview import meshes
+from .nodes import Nodes
+
+COLOUR, MODIFIER = "feather", "Feathers"
+_ROOT, _TIP, _LIFT, _RADIUS = "feather_root", "feather_tip", "feather_lift", "radius"
+# Each sine's size, its frequency against the first's, and how many turns of the feather's phase it takes.
+_ALONG_NORMAL, _ALONG_TANGENT = ((0.7, 1, 1), (0.3, 2.3, 3)), ((0.3, 1.7, 5),)
+Capsule = tuple[Any, str, Floats, Floats, float]  # what carries it: an object, or its bone; its ends there; its radius
+
+
+class Plumage:
+    def __init__(self, part: Any, material: str = "") -> None:
+        self.part, mesh = part, part.data
+        self.points, self.triangles = meshes.points(mesh).astype(float), meshes.triangles(mesh)
+        self._skin: Any = None
+        corners, uvs = meshes.read(mesh.loops, "vertex_index", 1, np.int32)[:, 0], None
+        if mesh.uv_layers:
+            uvs = np.zeros((len(self.points), 2))
+            uvs[corners] = meshes.read(mesh.uv_layers[0].data, "uv", 2)
+        self.slots = meshes.read(mesh.loop_triangles, "material_index", 1, np.int32)[:, 0]
+        named = [n for n, each in enumerate(mesh.materials) if each and each.name.casefold() == material.casefold()]
+        allowed = np.full(len(self.points), not material)
+        allowed[self.triangles[np.isin(self.slots, named)]] = True
+        self.cards: Cards = find_cards(self.points, self.triangles, allowed, uvs, self._from_skin)
+
+    def _from_skin(self, is_skin: Bools, points: Floats) -> Floats:
+        if len(own := self.triangles[is_skin[self.triangles[:, 0]]]):
+            self._skin = BVHTree.FromPolygons(self.points.tolist(), own.tolist(), all_triangles=True)
+        return rot.norm(points - self._nearest(points))
+
+    def _nearest(self, points: Floats) -> Floats:
+        if not self._skin:
+            return np.broadcast_to(self.points.mean(axis=0), points.shape)
+        return np.array([self._skin.find_nearest(each)[0][:] for each in points.reshape(-1, 3).tolist()]).reshape(
+            points.shape
+        )
+
+    def store(self, longest: float, seed: int) -> None:
+        cards, mesh = self.cards, self.part.data
+        phases = np.r_[np.random.default_rng(seed).random(len(cards)), 0][cards.card]
+        tips, inverse = np.unique(cards.tip[cards.card >= 0], return_inverse=True)
+        normals, heights = meshes.read(mesh.vertex_normals, "vector", 3)[tips], np.zeros(len(phases))
+        heights[cards.card >= 0] = rot.dot(self.points[tips] - self._nearest(self.points[tips]), normals)[inverse]
+        lift = np.clip(0.7 * heights * cards.along, -0.2 * cards.from_root, 0.2 * cards.from_root)
+        shown = mesh.color_attributes.active_color_name, mesh.color_attributes.default_color_name
+        colour = np.c_[phases, cards.from_root / longest, cards.along, np.ones(len(phases))]
+        for name, kind, values in (
+            (COLOUR, "FLOAT_COLOR", colour),
+            (_ROOT, "INT", cards.root),
+            (_TIP, "INT", cards.tip),
+            (_LIFT, "FLOAT", lift),
+        ):
+            _set_attribute(mesh, name, kind, values)
+        mesh.color_attributes.active_color_name, mesh.color_attributes.default_color_name = (
+            it or COLOUR for it in shown
+        )
+
+
+def _set_attribute(mesh: Any, name: str, kind: str, values: Floats) -> None:
+    if name in mesh.attributes:
+        mesh.attributes.remove(mesh.attributes[name])
+    numbers = values.astype(np.int32 if kind == "INT" else np.float32).ravel()
+    mesh.attributes.new(name, kind, "POINT").data.foreach_set("color" if "COLOR" in kind else "value", numbers)
+
+
+def remove_flutter(part: Any) -> None:
+    for modifier in [it for it in part.modifiers if SHADER_ONLY in (getattr(it, "node_group", None) or ())]:
+        group = modifier.node_group
+        part.modifiers.remove(modifier)
+        if not group.users:
+            hands = [node.inputs[0].default_value for node in group.nodes if node.type == "OBJECT_INFO"]
+            bpy.data.node_groups.remove(group)
+            bpy.data.batch_remove([each for hand in filter(None, hands) for each in (hand.data, hand)])
+
+
+def add_flutter(part: Any, amplitude: float, frequency: float, capsules: list[Capsule]) -> None:
+    """Last in the stack, and so after the skinning."""
+    tree: Any = bpy.data.node_groups.new(MODIFIER, "GeometryNodeTree")
+    tree[SHADER_ONLY] = True
+    for way in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
+    for name, value in (("Amplitude", amplitude), ("Frequency", frequency)):
+        tree.interface.new_socket(name, socket_type="NodeSocketFloat").default_value = value
+    nodes = Nodes(tree)
+    given = nodes.add("NodeGroupInput").outputs
+
+    def attribute(name: str, kind: str) -> Any:
+        return nodes.out("GeometryNodeInputNamedAttribute", name, data_type=kind)
+
+    phase, weight, _ = nodes.add("ShaderNodeSeparateXYZ", attribute(COLOUR, "FLOAT_VECTOR")).outputs
+    position, normal, root = (
+        nodes.out("GeometryNodeInputPosition"),
+        nodes.out("GeometryNodeInputNormal"),
+        attribute(_ROOT, "INT"),
+    )
+    ends = [nodes.add("GeometryNodeFieldAtIndex", data_type="FLOAT_VECTOR") for _ in range(2)]
+    for node, index in zip(ends, (attribute(_TIP, "INT"), root)):
+        nodes.feed(node.inputs["Index"], index)
+        nodes.feed(node.inputs["Value"], position)
+    shaft = nodes.vector("SUBTRACT", ends[0].outputs[0], ends[1].outputs[0])
+    tangent = nodes.vector("NORMALIZE", nodes.vector("CROSS_PRODUCT", normal, shaft))
+    cycles = nodes.math("MULTIPLY", nodes.out("GeometryNodeInputSceneTime"), given["Frequency"])
+
+    def wave(sines: tuple[tuple[float, float, float], ...]) -> Any:
+        total: Any = 0.0
+        for size, rate, turns in sines:
+            angle = nodes.math("MULTIPLY_ADD", phase, math.tau * turns, nodes.math("MULTIPLY", cycles, math.tau * rate))
+            total = nodes.math(
+                "MULTIPLY_ADD", nodes.math("SINE", angle), nodes.math("MULTIPLY", given["Amplitude"], size), total
+            )
+        return nodes.math("MULTIPLY", total, weight)
+
+    offset = nodes.vector(
+        "MULTIPLY_ADD", normal, wave(_ALONG_NORMAL), nodes.vector("SCALE", tangent, wave(_ALONG_TANGENT))
+    )
+    if capsules:
+        touch = _touch(nodes, _add_hand(part, capsules), position, root)
+        pressed = nodes.vector("SCALE", normal, nodes.math("MULTIPLY", attribute(_LIFT, "FLOAT"), -1))
+        offset = nodes.vector("MULTIPLY_ADD", nodes.vector("SUBTRACT", pressed, offset), touch, offset)
+    nodes.add("NodeGroupOutput", nodes.out("GeometryNodeSetPosition", given[0], None, None, offset))
+    part.modifiers.new(MODIFIER, "NODES").node_group = tree
+
+
+def _touch(nodes: Nodes, hand: Any, position: Any, root: Any) -> Any:
+    """1 for all of a feather that a capsule reaches, fading out over one more radius."""
+    shape = nodes.add("GeometryNodeObjectInfo", hand, transform_space="RELATIVE").outputs["Geometry"]
+    distance = nodes.add("GeometryNodeProximity", shape, target_element="EDGES").outputs["Distance"]
+    edge = nodes.out("GeometryNodeSampleNearest", shape, position, domain="EDGE")
+    radii = nodes.out("GeometryNodeInputNamedAttribute", _RADIUS, data_type="FLOAT")
+    radius = nodes.out("GeometryNodeSampleIndex", shape, radii, edge, data_type="FLOAT", domain="EDGE")
+    near = nodes.out(
+        "ShaderNodeMapRange", nodes.math("DIVIDE", distance, radius), 1, 2, 1, 0, interpolation_type="SMOOTHSTEP"
+    )
+    return nodes.math("MINIMUM", nodes.add("GeometryNodeAccumulateField", near, root).outputs["Total"], 1)
+
+
+def _add_hand(part: Any, capsules: list[Capsule]) -> Any:
+    """A mesh of one edge for each capsule, hooked to whatever carries it."""
+    mesh = bpy.data.meshes.new("Feather touch")
+    mesh.from_pydata(
+        [end.tolist() for each in capsules for end in each[2:4]],
+        np.arange(2 * len(capsules)).reshape(-1, 2).tolist(),
+        [],
+    )
+    scale = float(np.mean(np.abs(part.matrix_world.to_scale())))
+    _set_attribute(mesh, _RADIUS, "FLOAT", np.repeat([each[4] / scale for each in capsules], 2))
+    hand = bpy.data.objects.new(mesh.name, mesh)
+    hand.hide_render = hand.hide_select = True
+    collection().objects.link(hand)
+    for number, (carrier, bone, *_) in enumerate(capsules):
+        hook: Any = hand.modifiers.new(bone or carrier.name, "HOOK")
+        hook.object, hook.subtarget, hook.falloff_type = carrier, bone, "NONE"
+        hook.matrix_inverse = Matrix()
+        hook.vertex_indices_set([2 * number, 2 * number + 1])
+    return hand

@@ -1,0 +1,156 @@
+"""Materials that show a creature's health: ragged feathers and blood."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...motion import rotations as rot
+from ...motion.rotations import Floats
+from ..assembly.loading.importing import scratch_scene
+from ..assembly.pictures.sheet import as_bytes, png
+from ..export.skins import FOR_EXPORT, TEXTURE
+from ..preview import meshes, raster
+from .nodes import Nodes
+
+HEALTH, UV_MAP = "health", "Wounds"
+HEALTHY_CUT, HURT_CUT = 0.5, 0.25
+_ORIGINAL = "creature_unhurt"
+_BLOOD, _SIZE, _WOUNDS = (0.16, 0.003, 0.004, 1), 512, 7
+
+
+def unhurt(material: Any) -> Any:
+    return material and material.get(_ORIGINAL, material)
+
+
+def surface_of(material: Any) -> Any:
+    nodes = material.node_tree.nodes if material and material.node_tree else ()
+    return next((each for each in nodes if each.type == "BSDF_PRINCIPLED"), None)
+
+
+def mask_of(material: Any) -> Any:
+    """The socket of the image that cuts a material's feathers out, if one does."""
+    sockets = [surface_of(material).inputs["Alpha"]] if surface_of(material) else []
+    for socket in sockets:
+        for link in socket.links:
+            if link.from_node.type == "TEX_IMAGE" and link.from_node.image and link.from_node.image.size[0]:
+                return link.from_socket
+            sockets += link.from_node.inputs
+    return None
+
+
+def pixels_of(image: Any) -> Floats:
+    values = np.empty(len(image.pixels), np.float32)
+    image.pixels.foreach_get(values)
+    return values.reshape(image.size[1], image.size[0], -1)
+
+
+def _packed(name: str, pixels: Floats, space: str) -> Any:
+    data = png(as_bytes(pixels[::-1]))
+    image: Any = bpy.data.images.new(name, 1, 1)
+    image.pack(data=data, data_len=len(data))
+    image.source, image.alpha_mode, image.colorspace_settings.name = "FILE", "CHANNEL_PACKED", space
+    return image
+
+
+def packed_masks(whole: Floats, ragged: Floats | None, seed: int) -> Floats:
+    """One alpha that shows the whole feather above 50%, and its stray barbs too above 25%."""
+    if ragged is None:
+        height, width = whole.shape
+        reach, random = max(2, min(whole.shape) // 14), np.random.default_rng(seed)
+        near = raster.blurred((whole > HEALTHY_CUT).astype(np.float32), reach)
+        outward = np.abs(np.gradient(near, axis=1)) > np.abs(np.gradient(near, axis=0))
+        y, x = np.indices(whole.shape)
+        # Each barb is a streak out of the outline, of a length of its own.
+        streak = np.where(outward, y - 3 * reach * (1 - near), x) // max(2, min(height, width) // 40)
+        ragged = near > random.uniform(0.005, 0.9, 4096)[streak.astype(int) % 4096] ** 1.5
+    return np.where(whole > HEALTHY_CUT, np.maximum(whole, 0.6), (ragged > 0.5) * (HEALTHY_CUT + HURT_CUT) / 2)
+
+
+def unwrap(part: Any) -> None:
+    """Gives the mesh its map without overlaps, unless it has one of that name."""
+    mesh = part.data
+    if UV_MAP in mesh.uv_layers:
+        return
+    active, work = mesh.uv_layers.active_index, mesh.copy()
+    holder = bpy.data.objects.new("Creature unwrap", work)
+    try:
+        with scratch_scene() as scene:
+            scene.collection.objects.link(holder)
+            bpy.context.view_layer.objects.active = holder
+            holder.select_set(True)
+            with bpy.context.temp_override(active_object=holder, object=holder, edit_object=holder):
+                bpy.ops.object.mode_set(mode="EDIT")
+                bpy.ops.mesh.reveal()
+                bpy.ops.mesh.select_all(action="SELECT")
+                bpy.ops.uv.smart_project(angle_limit=0.9, island_margin=0.004, correct_aspect=False)
+                bpy.ops.object.mode_set(mode="OBJECT")
+        uvs = meshes.read(work.uv_layers[active].data, "uv", 2)
+        mesh.uv_layers.new(name=UV_MAP).data.foreach_set("uv", uvs.ravel())
+        mesh.uv_layers.active_index = active
+    finally:
+        bpy.data.batch_remove([holder, work])
+
+
+def blood_image(part: Any, seed: int) -> Any:
+    """Each texel has the health below which blood reaches it."""
+    mesh, random = part.data, np.random.default_rng(seed)
+    points = meshes.points(mesh)[meshes.read(mesh.loops, "vertex_index", 1, np.int32)[:, 0]]
+    mesh.calc_loop_triangles()
+    corners, uvs = (
+        meshes.read(mesh.loop_triangles, "loops", 3, np.int32),
+        meshes.read(mesh.uv_layers[UV_MAP].data, "uv", 2),
+    )
+    areas = rot.norm(rot.cross(*np.diff(points[corners], axis=1).swapaxes(0, 1)))
+    wounds = points[corners[random.choice(len(areas), _WOUNDS, p=areas / areas.sum())]].mean(axis=1)
+    size = float(rot.norm(np.ptp(points, axis=0)))
+    value = (np.linspace(1, 0.6, _WOUNDS) - rot.norm(points[:, None] - wounds) / (0.11 * size)).max(axis=1)
+    seen, found = raster.nearest(np.c_[uvs * _SIZE, np.maximum(value, 0)].astype(np.float32), corners, (_SIZE, _SIZE))
+    for axis, way in ((0, 1), (0, -1), (1, 1), (1, -1)):  # a margin, for filtering
+        found = np.where(seen < 0, np.maximum(found, np.roll(found, way, axis)), found)
+    speckle = raster.blurred(random.random((_SIZE, _SIZE)).astype(np.float32), 1)
+    return _packed("Blood", np.repeat(np.clip(found * (0.5 + speckle), 0, 1)[..., None], 3, axis=-1), "Non-Color")
+
+
+def wounded(original: Any, rig: Any, blood: Any, alpha: Floats | None) -> Any:
+    """A copy that follows the armature's health. `alpha` is its new mask, if it has feathers."""
+    plain = original.copy()
+    if alpha is not None:
+        socket = mask_of(plain)
+        old, nodes = socket.node.image, Nodes(plain.node_tree, -500, -400)
+        pixels = np.dstack([pixels_of(old)[..., :3], alpha])
+        if socket.name != "Alpha":  # the mask is an image of its own, and its colours are of no use
+            pixels[..., :3] = alpha[..., None]
+        socket.node.image = _packed(f"{old.name} wounded", pixels, old.colorspace_settings.name)
+        nodes.feed(surface_of(plain).inputs["Alpha"], nodes.math("ROUND", socket.node.outputs["Alpha"]))
+    made = plain.copy()
+    plain.name, made.name = f"{original.name} cut", f"{original.name} wounded"
+    made[_ORIGINAL], made[FOR_EXPORT], made[TEXTURE] = original, plain, blood
+    surface, nodes = surface_of(made), Nodes(made.node_tree, -900, -700)
+    health = nodes.out("ShaderNodeValue", name=HEALTH, label=HEALTH)
+    health.default_value = rig[HEALTH]
+    driver = health.driver_add("default_value").driver
+    driver.type, target = "AVERAGE", driver.variables.new().targets[0]
+    target.id, target.data_path = rig, f'["{HEALTH}"]'
+    if alpha is not None:
+        cut = nodes.math("MULTIPLY_ADD", health, HEALTHY_CUT - HURT_CUT, HURT_CUT)
+        nodes.feed(surface.inputs["Alpha"], nodes.math("GREATER_THAN", mask_of(made), cut))
+    arrives = nodes.out("ShaderNodeTexImage", nodes.out("ShaderNodeUVMap", uv_map=UV_MAP), image=blood)
+    amount = nodes.out("ShaderNodeMapRange", nodes.math("SUBTRACT", arrives, health), 0, 0.15, 0, 0.95)
+    colour = surface.inputs["Base Color"]
+    under = colour.links[0].from_socket if colour.links else colour.default_value[:]
+    nodes.feed(colour, nodes.out("ShaderNodeMix", amount, under, _BLOOD, data_type="RGBA"))
+    return made
+
+
+def discard(material: Any) -> None:
+    """What an earlier run made, once nothing uses it."""
+    if material and _ORIGINAL in material and not material.users:
+        both = [material, material[FOR_EXPORT]]
+        images = {
+            node.image for each in both for node in each.node_tree.nodes if node.type == "TEX_IMAGE" and node.image
+        }
+        bpy.data.batch_remove(both)
+        bpy.data.batch_remove([each for each in images if not each.users])

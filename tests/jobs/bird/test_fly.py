@@ -1,0 +1,160 @@
+import heapq
+import json
+import math
+import wave
+
+import bpy
+import numpy as np
+import pytest
+from mathutils.bvhtree import BVHTree
+
+from creature_tools.errors import CreatureError
+from creature_tools.jobs import export
+from creature_tools.jobs.bird import calls, fly
+from creature_tools.motion.bird.routing import Airspace
+from creature_tools.scene.sample_bird import add_sample_bird
+from creature_tools.scene.sample_bird.level import add_level
+from creature_tools.scene.surroundings import Surface
+from support.birds import bird, skin_at, skin_of
+from support.exports import manifest_of
+from support.playing import contents, degrees_between, play, yaw_of
+
+
+def flown(rig, level, **settings):
+    """Fails if the bird's skin passes through any other, but for a perch as it sits, or it breaks a limit."""
+    made = fly.run(rig, fly.Settings(**settings)).clips[0]
+    figures, action, part = made.figures, bpy.data.actions[made.action], skin_of(rig)
+    faces = [each.vertices[:] for each in part.data.polygons]
+    solids = [each for each in level.values() if each.type == "MESH"]
+    still = Surface([each for each in solids if each.name != "Balloon"], np.eye(4)).tree
+    balloon, part.hide_viewport = level["Balloon"], True
+    played = play(rig, action)
+    part.hide_viewport, root, rate = False, played.head("root"), bpy.context.scene.render.fps
+    first, radius = round(action.frame_range[0]), figures["radius"]
+    perches = root[[each.frame - first for each in action.pose_markers if each.name in ("take_off", "land")]]
+    for frame, middle in enumerate(played.head("hips")):
+        near = (
+            still.find_nearest(middle, 1.3 * radius)[0]
+            and np.linalg.norm(perches - root[frame], axis=1).min() > 0.6 * radius
+        )
+        if near:
+            assert not still.overlap(BVHTree.FromPolygons(skin_at(part, first + frame).tolist(), faces)), frame
+    for frame in np.flatnonzero(np.abs(root[:, 1] - balloon.location.y) < radius + balloon.dimensions.x):
+        assert (
+            np.linalg.norm(skin_at(part, first + int(frame)) - balloon.location, axis=1).min()
+            > balloon.dimensions.x / 2
+        )
+    velocity = np.diff(root, axis=0) * rate
+    speed, push = np.linalg.norm(velocity, axis=1), np.linalg.norm(np.diff(velocity, axis=0), axis=1) * rate
+    going = np.minimum(speed[1:], speed[:-1]) > 0.02 * figures["speed"]
+    turns = degrees_between(velocity[1:][going], velocity[:-1][going]) * rate
+    used = [
+        speed.max() / figures["speed"],
+        push.max() / figures["acceleration"],
+        velocity[:, 2].max() / figures["climb"],
+    ]
+    used += [
+        turns.max() / 200,
+        np.abs(yaw_of(played.axes("root")[1:] @ played.axes("root")[:-1].swapaxes(1, 2))).max() * rate / 200,
+    ]
+    print(np.round(used, 3), made.about, figures["dodges"])
+    assert max(used) <= 1.005
+    return made, played
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(("name", "size"), [("sample", 1), ("bird", 7)])
+def test_a_hundred_seeded_flights_touch_nothing_and_keep_their_limits(request, name, size):
+    rig, level = bird(request, name), add_level(size)
+    for seed in range(4):
+        interest = ("Table", "Post", "Arch") if seed % 2 else ()
+        made, _ = flown(rig, level, seed=seed, visits=25, interest=interest, link=("Window",), rest=0, show_graph=False)
+        assert made.figures["landings"] == 25
+
+
+def test_it_goes_through_the_window_with_closed_wings_and_lands_on_each_target(tmp_path):
+    rig, level = add_sample_bird(), add_level()
+    _, played = flown(rig, level, target=("Table", "Post"), link="Window", graph=str(tmp_path / "graph.json"))
+    root, lands = (
+        played.head("root"),
+        [it.frame - 1 for it in bpy.data.actions["Flap_flight"].pose_markers if it.name == "land"],
+    )
+    assert root[lands] == pytest.approx(np.array([(7, -15, 0.8), (-7, -15, 1.5)]), abs=0.005)
+    span = np.linalg.norm(played.tail("wing_hand.L") - played.tail("wing_hand.R"), axis=1)
+    assert span[np.argmin(np.linalg.norm(root - (7, -11, 2.05), axis=1))] < 0.6 * span.max()
+    turning = np.gradient(np.unwrap(np.radians(yaw_of(played.axes("root") @ played.axes("root")[0].T))))
+    assert np.corrcoef(turning, (played.head("upper_wing.R") - played.head("upper_wing.L"))[:, 2])[0, 1] > 0.5
+    graph = json.loads((tmp_path / "graph.json").read_text())
+    assert np.max(graph["edges"]) < len(graph["nodes"]) < 9000
+    assert {"Flight graph", "Flight route", "Flight path"} <= set(bpy.data.objects.keys())
+
+
+def test_it_goes_round_what_moves_into_its_way():
+    rig, level = add_sample_bird(), add_level()
+    bpy.data.batch_remove([level.pop(each) for each in ("Arch", "Rocks")])
+    root = flown(rig, level, target="Post")[1].head("root")
+    balloon, meets = level["Balloon"], len(root) // 2 - 8
+    balloon.animation_data_clear()
+    for frame, aside in ((1, -0.3), (2 * meets, 0.3)):
+        balloon.location = root[meets] + (aside, 0, 0.2)
+        balloon.keyframe_insert("location", frame=frame)
+    assert flown(rig, level, target="Post")[0].figures["dodges"] == 1
+    assert "Flight look-ahead" in bpy.data.objects
+
+
+def test_a_star_costs_what_dijkstra_does():
+    surface = Surface([each for each in add_level().values() if each.type == "MESH"], np.eye(4))
+    air = Airspace(surface.distances, np.array([-12, -20, 0.0]), np.array([12, 2, 6.0]), 0.7)
+    costs, queue = {}, [(0, 0)]
+    while queue:
+        cost, node = heapq.heappop(queue)
+        if node not in costs:
+            costs[node] = cost
+            for other in air.links[node]:
+                heapq.heappush(queue, (cost + math.dist(air.nodes[node], air.nodes[other]), other))
+    goals = np.random.default_rng(0).choice(len(air.nodes), 100).tolist()
+    found = [air.search(0, goal) for goal in goals]
+    assert [each and each[1] for each in found] == pytest.approx([costs.get(goal) for goal in goals])
+    assert None in found
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"target": "Table"}, r"cannot reach 'Table' at \(7, -15"),
+        ({"prey": "Post", "from_sun": True}, "no sun lamp"),
+        ({"target": "Tabel"}, "Did you mean 'Table'"),
+    ],
+)
+def test_what_cannot_be_flown_is_reported(settings, words):
+    rig, _ = add_sample_bird(), add_level()
+    before = contents()
+    with pytest.raises(CreatureError, match=words):
+        fly.run(rig, fly.Settings(**settings))
+    assert contents() == before
+
+
+def test_a_dive_comes_from_the_sun_and_its_calls_play_and_are_exported(tmp_path):
+    rig, level = add_sample_bird(), add_level()
+    with wave.open(str(tmp_path / "cry é.wav"), "wb") as sound:
+        sound.setparams((1, 2, 8000, 0, "NONE", ""))
+        sound.writeframes((9000 * np.sin(np.arange(4000))).astype("<i2").tobytes())
+    (tmp_path / "noise.wav").write_text("Not a sound")
+    for name, words in (("gone.wav", "does not exist"), ("noise.wav", "cannot play")):
+        with pytest.raises(CreatureError, match=words):
+            calls.run(rig, calls.Settings(calm=str(tmp_path / "cry é.wav"), hurt=str(tmp_path / name)))
+    assert (len(bpy.data.sounds), len(bpy.data.scenes)) == (0, 1)
+    calls.run(rig, calls.Settings(attacking=str(tmp_path / "cry é.wav"), in_pain=str(tmp_path / "cry é.wav")))
+    bpy.ops.object.light_add(type="SUN", rotation=(0, -0.8, 0))
+    bpy.ops.object.empty_add(location=(-2, 4, 0))
+    rig["health"] = 0.1
+    for _ in range(2):
+        root = flown(rig, level, prey="Empty", from_sun=True)[1].head("root")
+    assert (root[np.argmax(root[:, 2])] - root[-1])[[0, 2]] == pytest.approx((-5.5, 5.5), abs=2)
+    export.run(rig, export.Settings(str(tmp_path), name="it", action="Flap_flight"))
+    manifest = manifest_of(tmp_path)
+    marked = {each["name"]: round(24 * each["time"]) + 1 for each in manifest["clips"][0]["markers"]}
+    editor = bpy.context.scene.sequence_editor
+    strips = getattr(editor, "strips", None) or editor.sequences
+    assert sorted(each.frame_start for each in strips) == [marked["call:attacking"], marked["call:in_pain"]]
+    assert manifest["creature"]["calls"] == {"attacking": "cry é.wav", "in_pain": "cry é.wav"}
