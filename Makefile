@@ -46,7 +46,7 @@ zip: setup
 	mkdir -p dist
 	$(VENV)/bin/python "$$(find $(VENV) -path '*/bl_pkg/cli/blender_ext.py')" build --output-filepath $(ZIP)
 
-BENCH ?= turns rig neck assemble export walking attacks
+BENCH ?= turns rig neck assemble export walking attacks feathers
 bench: setup
 	status=0; for each in $(BENCH); do $(VENV)/bin/python benchmarks/$$each.py || status=1; done; exit $$status
 

@@ -9,6 +9,7 @@ import bpy
 import numpy as np
 
 from ..errors import CreatureError
+from ..hints import WALK_WORDS, hinted
 from ..motion import contacts
 from ..motion import rotations as rot
 from ..motion.acting import torso
@@ -37,6 +38,8 @@ class Acting:
         """To tell which control goes with which foot, or which way a straight knee folds."""
         bones = [np.diff(leg.joints(self.sampled.clip.pose), axis=1) for leg in self.creature.legs]
         bends = [rot.angle_between(each[:, 1:], each[:, :-1]).max(initial=0) for each in bones]
+        if hinted(self.action.name, *WALK_WORDS) and np.ptp(self.frames) >= np.ptp(self.action.frame_range[:]):
+            return False
         return bool(bends) and (self.sampled.live or min(bends) < np.radians(15))
 
     @cached_property

@@ -35,20 +35,19 @@ class Played:
         return np.stack([self.head(bone) for bone in self.matrices], axis=1)
 
 
-def play(rig, action, samples=None):
+def play(rig, action, samples=None, only=None):
     action = bpy.data.actions[action] if isinstance(action, str) else action
     data = rig.animation_data_create()
     data.use_nla, data.action = False, action
     if getattr(action, "slots", None) and not data.action_slot:
         data.action_slot = action.slots[0]
     start, end = action.frame_range
-    frames = []
+    frames, bones = [], {name: rig.pose.bones[name] for name in only or rig.pose.bones.keys()}
     for frame in np.linspace(start, end, samples or round(end - start) + 1):
         bpy.context.scene.frame_set(math.floor(frame + 1e-4), subframe=max(frame - math.floor(frame + 1e-4), 0))
-        frames.append([np.array(rig.matrix_world @ bone.matrix) for bone in rig.pose.bones])
-    bones = rig.pose.bones
+        frames.append([np.array(rig.matrix_world @ bone.matrix) for bone in bones.values()])
     return Played(
-        dict(zip(bones.keys(), np.swapaxes(frames, 0, 1), strict=True)), {b.name: b.bone.length for b in bones}
+        dict(zip(bones.keys(), np.swapaxes(frames, 0, 1), strict=True)), {b.name: b.bone.length for b in bones.values()}
     )
 
 

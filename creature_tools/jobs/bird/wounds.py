@@ -36,17 +36,19 @@ def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
                 masks[material] = wounding.packed_masks(whole, _ragged(settings.ragged, whole.shape), seed)
     yield 0.4
     rig[HEALTH] = settings.health / 100
-    rig.id_properties_ui(HEALTH).update(min=0.0, max=1.0, description="1 is whole, and 0 is ragged and bloody")
+    slider: Any = rig.id_properties_ui(HEALTH)
+    slider.update(min=0.0, max=1.0, description="1 is whole, and 0 is ragged and bloody")
     count = 0
     for each in found:
         wounding.unwrap(each.part)
-        blood, materials = wounding.blood_image(each.part, seed), each.part.data.materials
+        materials = each.part.data.materials
         for slot, old in enumerate(list(materials)):
-            if wounding.surface_of(original := wounding.unhurt(old)):
-                made = wounding.wounded(original, rig, blood, masks.get(original))
-                materials[slot], count = made, count + 1
-                wounding.discard(old)
-                made.name = f"{original.name} wounded"
+            materials[slot] = wounding.unhurt(old)
+            wounding.discard(old)
+        blood = wounding.blood_image(each.part, seed)
+        for slot, original in enumerate(list(materials)):
+            if wounding.surface_of(original):
+                materials[slot], count = wounding.wounded(original, rig, blood, masks.get(original)), count + 1
     warnings = [] if masks else ["No feather is cut out by an image's alpha, so they only get bloody, and not ragged."]
     return Report(
         rig.name, f"'{HEALTH}' drives {count} materials.", {"materials": count, "masks": len(masks)}, warnings

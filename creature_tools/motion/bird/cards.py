@@ -45,6 +45,9 @@ def find_cards(
     size = float(rot.norm(np.ptp(points, axis=0))) or 1.0
     # An importer splits vertices at seams, which would make a piece of each face.
     welded = np.unique(np.round(points / (1e-6 * size)).astype(np.int64), axis=0, return_inverse=True)[1].ravel()
+    triangles = triangles[
+        np.unique(np.sort(welded[triangles], axis=1), axis=0, return_index=True)[1]
+    ]  # one side of two
     edges = np.sort(welded[triangles[:, [0, 1, 1, 2, 2, 0]]].reshape(-1, 2), axis=1)
     piece = _pieces(int(welded.max()) + 1, edges)
     keys, uses = np.unique(edges @ (len(piece), 1), return_counts=True)
@@ -64,6 +67,12 @@ def find_cards(
     is_card = (
         is_open & (counts <= _MOST_VERTICES) & (thin < 0.45 * wide) & (long < 0.25 * size) & (mean(allowed * 1.0) > 0.5)
     )
+    areas = rot.cross(*np.diff(points[triangles], axis=1).swapaxes(0, 1))
+    facing, whole = (
+        np.bincount(piece[triangles[:, 0]], it, len(counts))
+        for it in (rot.dot(areas, axes[piece[triangles[:, 0]], :, 0]), rot.norm(areas))
+    )
+    is_card &= np.abs(facing) > 0.5 * whole  # a flattened tube faces both ways
     place = rot.dot(about, axes[piece, :, 2])
     order, starts = np.lexsort((place, piece)), np.r_[0, counts.cumsum()]
     first, last = order[starts[:-1]], order[starts[1:] - 1]

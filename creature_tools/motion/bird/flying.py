@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -62,7 +62,23 @@ def rounded(route: Floats, distances: Distances, radius: float) -> Floats:
 
 
 def timed(line: Floats, limits: Limits) -> tuple[Floats, Floats]:
-    """The place on each frame, and the point of `line` that it is at. It slows for bends and climbs."""
+    """The place on each frame, and the point of `line` that it is at. The frames themselves keep the limits."""
+    aimed = limits
+    while True:
+        places, points = _paced(line, aimed)
+        steps = np.diff(places, axis=0)
+        going = np.minimum(rot.norm(steps[1:]), rot.norm(steps[:-1])) > 0.01 * limits.speed
+        turn = rot.angle_between(steps[1:], steps[:-1])[going].max(initial=0) / limits.turn
+        push = rot.norm(np.diff(steps, axis=0)).max(initial=0) / limits.acceleration
+        if max(turn, push) <= 1 or min(aimed.turn / limits.turn, aimed.acceleration / limits.acceleration) < 0.2:
+            return places, points
+        aimed = replace(
+            aimed, turn=aimed.turn / max(1.03 * turn, 1), acceleration=aimed.acceleration / max(1.03 * push, 1)
+        )
+
+
+def _paced(line: Floats, limits: Limits) -> tuple[Floats, Floats]:
+    """It slows for bends and climbs."""
     steps = np.diff(line, axis=0)
     lengths, ways = np.maximum(rot.norm(steps), rot.TINY), rot.unit(steps)
     bends = rot.angle_between(ways[1:], ways[:-1]) / np.minimum(lengths[1:], lengths[:-1])
@@ -148,4 +164,4 @@ def attitude(places: Floats, facing: float, airborne: Floats, limits: Limits) ->
     pitch = np.clip(0.8 * slope + 0.6 * np.maximum(1 - 2.5 * pace, 0), -1.1, 0.9)  # it rears as it hovers
     bank, pitch = (loops.open_blur(each, 5) * airborne for each in (bank, pitch))
     effort = np.sin(slope) + np.maximum(braking, 0) + 0.08 + 2 * np.maximum(0.5 - pace, 0)
-    return yaw, rot.about(rot.Z, yaw) @ rot.about(rot.Y, -pitch) @ rot.about(rot.X, -bank), loops.open_blur(effort, 6)
+    return yaw, rot.about(rot.Z, yaw) @ rot.about(-rot.Y, pitch) @ rot.about(-rot.X, bank), loops.open_blur(effort, 6)

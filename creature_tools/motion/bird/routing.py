@@ -31,7 +31,9 @@ class Airspace:
         pairs = []
         for way in _WAYS:
             inside = ((cells + way >= 0) & (cells + way < shape)).all(axis=1)
-            pairs.append(np.c_[np.flatnonzero(inside), np.ravel_multi_index(tuple((cells + way)[inside].T), shape)])
+            pairs.append(
+                np.c_[np.flatnonzero(inside), np.ravel_multi_index(tuple((cells + way)[inside].T), tuple(shape))]
+            )
         a, b = np.concatenate(pairs).T
         a, b = (each[(number[a] >= 0) & (number[b] >= 0)] for each in (a, b))
         # Where the two ends' empty spheres overlap widely enough, nothing can lie between.

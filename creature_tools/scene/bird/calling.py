@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 from typing import Any
 
@@ -24,14 +23,9 @@ def _strips(scene: Any) -> Any:
 
 def check_sound(path: str) -> None:
     storage.check_readable(path)
-    scene, before = bpy.data.scenes.new("Creature sounds"), set(bpy.data.sounds)
-    try:
-        with contextlib.suppress(RuntimeError):
-            if _strips(scene).new_sound("Trial", os.path.abspath(path), 1, 1).frame_final_duration > 0:
-                return
-        raise CreatureError(f"Blender cannot play '{path}'. Use a .wav, .ogg or .flac file.")
-    finally:
-        bpy.data.batch_remove([scene, *set(bpy.data.sounds) - before])
+    with open(path, "rb") as file:  # Blender takes any file, and plays silence
+        if not file.read(4).startswith((b"RIFF", b"OggS", b"fLaC", b"ID3", b"\xff", b"FORM")):
+            raise CreatureError(f"Blender cannot play '{path}'. Use a .wav, .ogg, .flac or .mp3 file.")
 
 
 def sounds_of(rig: bpy.types.Object) -> dict[str, str]:

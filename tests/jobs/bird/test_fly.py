@@ -28,7 +28,7 @@ def flown(rig, level, **settings):
     solids = [each for each in level.values() if each.type == "MESH"]
     still = Surface([each for each in solids if each.name != "Balloon"], np.eye(4)).tree
     balloon, part.hide_viewport = level["Balloon"], True
-    played = play(rig, action)
+    played = play(rig, action, only=("root", "hips") if "visits" in settings else None)
     part.hide_viewport, root, rate = False, played.head("root"), bpy.context.scene.render.fps
     first, radius = round(action.frame_range[0]), figures["radius"]
     perches = root[[each.frame - first for each in action.pose_markers if each.name in ("take_off", "land")]]

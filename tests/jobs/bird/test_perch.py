@@ -1,4 +1,3 @@
-import bpy
 import numpy as np
 import pytest
 
@@ -84,4 +83,3 @@ def test_no_feet_or_a_perch_that_spins_is_refused():
         with pytest.raises(CreatureError, match=words):
             perch.run(each, perch.Settings(action, "Fist"))
     assert contents() == before
-    assert bpy.data.objects["Fist"]

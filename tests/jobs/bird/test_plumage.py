@@ -1,6 +1,7 @@
 import bpy
 import numpy as np
 import pytest
+from mathutils.bvhtree import BVHTree
 from PIL import Image
 
 from creature_tools.errors import CreatureError
@@ -70,7 +71,10 @@ def test_a_touched_feather_stops_and_lies_flatter(kind):
     assert (
         np.ptp(moved[:, back.ravel()], axis=0).max() < 1e-7 < 1e-3 < np.ptp(moved[:, cards()[-1].ravel()], axis=0).max()
     )
-    assert moved[0, back[-1], 2].max() < -1e-3
+    of_cards = set(np.concatenate([each.ravel() for each in cards()]).tolist())
+    faces = [each.vertices[:] for each in part.data.polygons if each.vertices[0] not in of_cards]
+    skin = BVHTree.FromPolygons(skin_at(part, 1).tolist(), faces)
+    assert skin.find_nearest(place + moved[0, back[-1]].mean(axis=0))[3] < skin.find_nearest(place)[3] - 2e-4
     hand.location.z += 1
     assert np.ptp(flutter(part)[:, back.ravel()], axis=0).max() > 1e-3
 
