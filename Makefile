@@ -27,10 +27,13 @@ ZIP := dist/creature_tools-$(shell sed -n 's/^version = "\(.*\)"/\1/p' blender_m
 # $(call make_venv,FOLDER,PYTHON VERSION)
 make_venv = test -x $(1)/bin/python || { python="$(or $(PYTHON),$$(tools/find-python $(2)))" && "$$python" -m venv $(1); }
 
-.PHONY: test test-blender demo zip bench lint setup readers clean
+.PHONY: test test-blender sweep demo zip bench lint setup readers clean
 
 test: setup readers
 	$(VENV)/bin/python -m pytest $(PYTEST_ARGS)
+
+sweep: setup
+	$(VENV)/bin/python tests/sweep.py
 
 demo: setup
 	$(VENV)/bin/creature sample --out build/demo/sample.blend

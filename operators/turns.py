@@ -7,6 +7,7 @@ import bpy
 
 from ..creature_tools.jobs.job import Steps
 from ..creature_tools.jobs.turns.settings import Settings
+from ..creature_tools.scene.clips import playback
 from .active import clip_in_hand, rig_in_hand
 from .anatomy import enter_pose_mode
 from .base import Button, JobButton, LongButton
@@ -56,7 +57,12 @@ class CREATURE_OT_turns(JobButton):
         return {"action": clip_in_hand(rig).name}
 
     def run(self, rig: bpy.types.Object, settings: Any) -> Steps[Any]:
-        return _bake(rig, settings)
+        report = yield from _bake(rig, settings)
+        data = rig.animation_data
+        # An import leaves some clip playing, and the next tool would take that one.
+        if self.is_click() and data and data.action and not playback.is_on(rig):
+            _showing().make_active(rig, clip_in_hand(rig, settings.action[0]))
+        return report
 
 
 class CREATURE_OT_turns_again(LongButton):

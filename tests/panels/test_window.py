@@ -24,6 +24,6 @@ def test_in_a_real_window_every_panel_draws_and_a_click_can_be_stopped_and_undon
     assert not [sign for sign in ("Traceback", "rna_uiItem", "RNA_") if sign in output], output
     seen = json.loads(done.stdout.partition("SEEN")[2].splitlines()[0])
     assert {*seen["panels"], "CREATURE_PT_legs", "ground", "legs", "feet", "stretch"} <= set(seen["drawn"])
-    assert seen["after Esc"] == seen["after three undos"] == ["Idle", "Run", "Walk"]
+    assert seen["after Esc"] == seen["after three undos"] == ["Bite", "Idle", "Run", "Walk"]
     assert seen["error"].startswith("'Idle' has no steps")
-    assert seen["after Bake"] == ["Idle", "Run", "Walk", "Walk_0", "Walk_L60", "Walk_R60"]
+    assert seen["after Bake"] == ["Bite", "Idle", "Run", "Walk", "Walk_0", "Walk_L60", "Walk_R60"]

@@ -69,15 +69,10 @@ def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
         tight = loops.open_envelope(
             1.0 * (sky.surface.distances(places, 2 * build.open) < 1.03 * build.open) * (airborne > 0.99), 5
         )
-        shares = [
-            loops.smoothstep((0.12 - effort) / 0.2),
-            np.maximum(loops.smoothstep((-0.25 - effort) / 0.2), tight),
-            1 - airborne,
-        ]
         mixer = Mixer(first.creature)
         packed = looped(mixer, sampled[flap], np.cumsum(1 + 0.35 * np.clip(effort - 0.3, 0, 1)))
-        for clip, part in zip(clips[1:], shares):
-            packed = mixed(packed, looped(mixer, sampled[clip], since), np.clip(part, 0, 1)[:, None])
+        for clip, part in zip(clips[1:], _shares(first, journey, effort, airborne, tight)):
+            packed = mixed(packed, looped(mixer, sampled[clip], since), np.clip(part, 0, 1))
         acting = Acting(study, replace(first.sampled, clip=Clip(0 * since + first.frames[0], *mixer.unpack(packed))))
         body, root = (
             rot.inverse(acting.into_world)
@@ -155,6 +150,20 @@ def _airborne(journey: Journey, build: Build) -> Floats:
         gone = np.r_[0, rot.norm(np.diff(leg.flight.places, axis=0)).cumsum()]
         share[leg.first : leg.first + len(gone)] = loops.smoothstep(np.minimum(gone, gone[-1] - gone) / build.open)
     return share
+
+
+def _shares(acting: Acting, journey: Journey, effort: Floats, airborne: Floats, tight: Floats) -> list[Floats]:
+    """Of the glide, the dive and the perched pose, each over those before. It lands on spread wings, feet first."""
+    flies = np.zeros(len(effort))
+    for leg in journey.legs:
+        flies[leg.first : leg.first + len(leg.flight.places)] = 1
+    glide = np.maximum(loops.smoothstep((0.12 - effort) / 0.2), 1 - 2 * airborne)
+    dive = np.maximum(loops.smoothstep((-0.25 - effort) / 0.2) * airborne, tight)
+    is_leg = np.isin(
+        np.arange(len(acting.study.skeleton)), [it for leg in acting.creature.legs for it in leg.bones + leg.toes]
+    )
+    sits = np.where(np.tile(is_leg, 2), 1 - airborne[:, None], 1 - loops.open_blur(flies, 4)[:, None])
+    return [glide[:, None], dive[:, None], sits]
 
 
 def _mark(action: bpy.types.Action, journey: Journey, frames: Floats, health: float) -> None:

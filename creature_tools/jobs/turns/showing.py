@@ -36,6 +36,15 @@ def play(rig: bpy.types.Object, clip: bpy.types.Action) -> None:
     playback.show(rig, clip, [*layers, laps])
 
 
+def make_active(rig: bpy.types.Object, clip: bpy.types.Action) -> None:
+    """The action that it displaces stays in the file."""
+    if (old := rig.animation_data.action) != clip:
+        old.use_fake_user = old.use_fake_user or not old.library
+        reading = Reading(rig, clip)
+        reading.layout.take(reading.unkeyed)
+        compat.assign(rig, clip)
+
+
 def polish(rig: bpy.types.Object, clip: bpy.types.Action) -> bpy.types.Action:
     """Shows one cycle, with new keys going into the clip's polish layer, which is returned."""
     _checked_recipe(rig, clip)

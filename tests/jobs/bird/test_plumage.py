@@ -53,7 +53,7 @@ def test_roots_stay_and_long_feathers_move_most():
 @pytest.mark.parametrize("kind", ["ball", "finger"])
 def test_a_touched_feather_stops_and_lies_flatter(kind):
     rig = add_sample_bird()
-    rig.animation_data.action = None
+    rig.data.pose_position = "REST"
     part = skin_of(rig)
     back = max(
         (it for it in cards() if it.max() < 2000),

@@ -1,0 +1,46 @@
+"""Runs every command that takes a creature on every real creature and clip. Exits 1 on anything but a result with
+sound keys, or a clear refusal. Arguments choose files by a part of their names."""
+
+import sys
+import tempfile
+import traceback
+from collections import Counter
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parents[1]
+sys.path[:0] = [str(CHECKOUT), str(CHECKOUT / "tests")]
+
+from creature_tools.exiting import exit_now  # noqa: E402
+from creature_tools.scene import files, lookup  # noqa: E402
+from creature_tools.silence import STDOUT, silenced  # noqa: E402
+from support import every_tool  # noqa: E402
+
+ASSETS = CHECKOUT.parent / "shared" / "assets"
+MOST_CLIPS = 21  # of a file; the adventurers have 76, which are taken evenly
+
+
+def main():
+    paths = [*sorted((ASSETS / "creatures").glob("*.*")), ASSETS / "adventurers" / "Knight.glb"]
+    counts = Counter()
+    for path in (
+        it for it in paths if it.suffix in files.ENDINGS and any(word in it.name for word in sys.argv[1:] or [""])
+    ):
+        files.open_file(path)
+        rig = lookup.find_rig()
+        clips = [each.name for each in lookup.clips_of(rig)]
+        every_tool.add_surroundings(rig)
+        for name in every_tool.NAMES:
+            for clip in clips[:: len(clips) // MOST_CLIPS + 1] if every_tool.takes_a_clip(name) else clips[:1]:
+                try:
+                    with tempfile.TemporaryDirectory() as folder, silenced(STDOUT):
+                        outcome = every_tool.outcome(name, rig, clip, Path(folder))
+                except Exception:
+                    outcome = "fault"
+                    print(f"{path.name}, {name}, {clip}:\n{traceback.format_exc(-2)}", flush=True)
+                counts[outcome if outcome in ("done", "fault") else "refused"] += 1
+        print(path.name, dict(counts), flush=True)
+    return int(counts["fault"] > 0)
+
+
+if __name__ == "__main__":
+    exit_now(main())
