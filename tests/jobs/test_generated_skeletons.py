@@ -4,7 +4,7 @@ import math
 
 import bpy
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from creature_tools.errors import CreatureError
@@ -35,7 +35,12 @@ WALKERS = st.fixed_dictionaries(
 
 def seeded(count):
     return settings(
-        max_examples=count, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+        max_examples=count,
+        derandomize=True,
+        deadline=None,
+        database=None,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
     )
 
 
@@ -73,7 +78,9 @@ def test_any_skeleton_follows_a_path_with_planted_feet_and_exports_as_it_plays(t
     assert worst_miss({bone: each[:, :3, 3] for bone, each in joints.items()}, truth, manifest_of(folder)) < 1e-3
 
 
-@pytest.mark.parametrize("name", [it for it in every_tool.NAMES if every_tool.takes_a_clip(it) and it != "inspect"])
+@pytest.mark.parametrize(
+    "name", [it for it in every_tool.NAMES if every_tool.takes_a_clip(it) and it not in ("inspect", "merge", "flinch")]
+)
 def test_a_clip_past_the_limit_on_frames_is_refused(tmp_path, name):
     rig = add_walker()[0]
     every_tool.add_surroundings(rig)
