@@ -21,7 +21,7 @@ from .storage import listed, plain, suggestion
 
 DONE, FAILED, WRONG_CALL = 0, 1, 2
 
-_SAMPLE_SUMMARY = "Save the sample creature, with its walk, run and idle"
+_SAMPLE_SUMMARY = "Save the sample creature, with its clips"
 _JSON_HELP = "Print one JSON object instead of a table"
 
 
@@ -100,8 +100,10 @@ def _overview() -> str:
     except CreatureError as error:
         summaries, note = dict.fromkeys(registry.NAMES, ""), str(error)
     summaries |= {name: registry.find_file_job(name).summary for name in registry.FILE_JOB_NAMES}
-    rows = [f"  {name:<10} {summary}".rstrip() for name, summary in [*summaries.items(), ("sample", _SAMPLE_SUMMARY)]]
-    heading = ["usage: creature COMMAND [FILE] [flags]", "", "Rigs and locomotion for game creatures.", "", "commands:"]
+    summaries["sample"] = _SAMPLE_SUMMARY
+    heading, rows = ["usage: creature COMMAND [FILE] [flags]", "", "Rigs, locomotion and characters for games."], []
+    for group, names in registry.GROUPS.items():
+        rows += ["", f"{group}:", *(f"  {name:<12} {summaries[name]}".rstrip() for name in names)]
     return "\n".join([*heading, *rows, "", "See 'creature COMMAND --help', and 'creature --version'.", note])
 
 
@@ -176,7 +178,8 @@ def _add_out(parser: Parser) -> None:
 def _sample(arguments: list[str]) -> Result:
     parser = Parser("sample", _SAMPLE_SUMMARY)
     _add_out(parser)
-    parser.add_argument("--bird", action="store_true", help="Save the sample bird instead")
+    about = "Save the bird, or a scene for --scene: hills and a path, or a level and a fist"
+    parser.add_argument("--of", choices=("creature", "bird", "hills", "level"), default="creature", help=about)
     parser.add_argument("--json", action="store_true", help=_JSON_HELP)
     if _asks_for_help(arguments):
         return _as_help(parser.format_help())
@@ -184,12 +187,17 @@ def _sample(arguments: list[str]) -> Result:
     out = call.out
 
     from .scene import files, lookup
-    from .scene.sample import add_sample
-    from .scene.sample_bird import add_sample_bird
+    from .scene.sample import add_sample, hills
+    from .scene.sample_bird import add_sample_bird, level
 
     files.check_blend_output(out)
     files.new_file()
-    rig = add_sample_bird() if call.bird else add_sample()
+    if call.of in ("hills", "level"):
+        made = [*hills.add_hills(1.05)] if call.of == "hills" else [*level.add_level().values(), level.add_fist(0.045, (1, 0, 1))]
+        files.save_blend(out)
+        names = [each.name for each in made]
+        return Result(f"Saved {out}: {listed(names)}", {"objects": names, "out": out})
+    rig = add_sample_bird() if call.of == "bird" else add_sample()
     files.save_blend(out)
     clips = [clip.name for clip in lookup.clips_of(rig)]
     text = f"Saved {out}: '{rig.name}', with the clips {listed(clips)}"

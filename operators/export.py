@@ -16,7 +16,7 @@ from .active import rig_in_hand
 from .base import Button, JobButton
 from .tools import Tool
 
-EXPORT = Tool("export", Settings, not_stored=("action", "socket", "anatomy"))
+EXPORT = Tool("export", Settings, not_stored=("action", "socket", "every_armature", "anatomy"))
 _EXPORTED = "creature_exported"  # on an armature that a save exports again
 
 

@@ -9,7 +9,7 @@ from .base import Button
 
 
 class CREATURE_OT_add_sample(Button):
-    """Add a four-legged machine with a walk, a run and an idle"""
+    """Add a four-legged machine with a walk, a run, an idle and a bite"""
 
     bl_idname, bl_label = "creature.add_sample", "Add Sample"
     topic = "creature"

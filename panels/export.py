@@ -19,16 +19,16 @@ class CREATURE_PT_export(RigPanel):
 
     def draw_rig(self, context: Any, layout: Any, rig: bpy.types.Object) -> None:
         draw_settings(layout, EXPORT, rig, _MAIN)
-        if sum(each.type == "ARMATURE" for each in context.scene.objects) > 1:
-            draw_settings(layout, EXPORT, rig, ["every_armature"])
         draw_main_button(layout, "export", "creature.export", "Export", "EXPORT")
+        if (count := sum(each.type == "ARMATURE" for each in context.scene.objects)) > 1:
+            draw_button(layout, "creature.export", {"every_armature": True}, text=f"Export All {count}")
 
 
 class CREATURE_PT_export_more(RigPanel):
     bl_label, bl_parent_id, bl_options = "More Settings", "CREATURE_PT_export", {"DEFAULT_CLOSED"}
 
     def draw_rig(self, context: Any, layout: Any, rig: bpy.types.Object) -> None:
-        draw_settings(layout, EXPORT, rig, (name for name in EXPORT.kept if name not in (*_MAIN, "every_armature")))
+        draw_settings(layout, EXPORT, rig, (name for name in EXPORT.kept if name not in _MAIN))
         if preferences():
             layout.prop(preferences(), "export_on_save")
         row = layout.row(align=True)

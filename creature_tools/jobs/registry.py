@@ -44,6 +44,16 @@ _FILE_JOBS = {
     "lint": "wardrobe.lint",
     "sheet": "wardrobe.sheet",
 }
+# As the help and the reference list them.
+GROUPS = {
+    "A creature": ("sample", "inspect", "rig"),
+    "Locomotion": ("turns", "locomotion", "follow", "step"),
+    "Layers": ("neck", "look-at", "stabilise", "additive", "merge"),
+    "Attacks and weapons": ("chop", "retime", "readability", "weak-spot", "aim", "recoil", "flinch"),
+    "Birds": ("perch", "fly", "feathers", "wounds", "calls"),
+    "Characters": ("wardrobe", "items", "lint", "solve", "generate", "sheet", "assemble"),
+    "For an engine": ("export", "batch"),
+}
 NAMES, FILE_JOB_NAMES = tuple(_JOBS), tuple(_FILE_JOBS)
 
 

@@ -36,6 +36,7 @@ def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
                 masks[material] = wounding.packed_masks(whole, _ragged(settings.ragged, whole.shape), seed)
     yield 0.4
     rig[HEALTH] = settings.health / 100
+    rig.update_tag()  # a driver that is evaluated before its property is there stays broken
     slider: Any = rig.id_properties_ui(HEALTH)
     slider.update(min=0.0, max=1.0, description="1 is whole, and 0 is ragged and bloody")
     count = 0

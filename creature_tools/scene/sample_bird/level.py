@@ -9,6 +9,8 @@ import bmesh
 import bpy
 from mathutils import Matrix
 
+from .. import compat
+
 _BOXES = {
     "Ground": [((0, -6, -0.1), (30, 30, 0.2))],
     "Arch": [((-2, -6, 2), (1, 1, 4)), ((2, -6, 2), (1, 1, 4)), ((0, -6, 4.4), (5, 1, 0.8))],
@@ -44,8 +46,6 @@ def _mesh(name: str, boxes: Any = (), balls: Any = (), detail: int = 2) -> Any:
 
 
 def _repeat(animated: Any, path: str, keys: dict[int, Any], mode: str) -> None:
-    from .. import compat
-
     for frame, value in keys.items():
         setattr(animated, path, value)
         animated.keyframe_insert(path, frame=frame)

@@ -103,8 +103,9 @@ def test_health_brings_stray_barbs_and_blood_by_degrees(tmp_path):
     rig = add_sample_bird()
     play(rig, "Glide")
     before = rendered(rig, None, tmp_path / "before.png")
-    for _ in range(2):
-        wounds.run(rig, wounds.Settings())
+    wounds.run(rig, wounds.Settings())
+    assert rendered(rig, None, tmp_path / "whole.png")[1] == 0
+    wounds.run(rig, wounds.Settings())
     assert not [
         name for name in [*bpy.data.materials.keys(), *bpy.data.images.keys()] if ".00" in name and "wounded" in name
     ]
