@@ -193,7 +193,11 @@ def _sample(arguments: list[str]) -> Result:
     files.check_blend_output(out)
     files.new_file()
     if call.of in ("hills", "level"):
-        made = [*hills.add_hills(1.05)] if call.of == "hills" else [*level.add_level().values(), level.add_fist(0.045, (1, 0, 1))]
+        made = (
+            [*hills.add_hills(1.05)]
+            if call.of == "hills"
+            else [*level.add_level().values(), level.add_fist(0.045, (1, 0, 1))]
+        )
         files.save_blend(out)
         names = [each.name for each in made]
         return Result(f"Saved {out}: {listed(names)}", {"objects": names, "out": out})

@@ -5,23 +5,8 @@ Modules here and in `panels` import whatever needs numpy inside their functions,
 
 import bpy
 
-from . import (
-    anatomy,
-    assemble,
-    attacks,
-    batch,
-    bird,
-    clips,
-    export,
-    neck,
-    presets,
-    rig,
-    sample,
-    tools,
-    turns,
-    walking,
-    watching,
-)
+from . import anatomy, assemble, attacks, batch, bird, clips, export, neck, presets, rig, sample, turns, walking
+from .common import tools, watching
 from .neck import live
 
 # Each has CLASSES. A new tool adds its module here.

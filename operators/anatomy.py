@@ -6,22 +6,22 @@ import bpy
 
 from ..creature_tools.errors import CreatureError
 from ..creature_tools.scene import compat
-from .active import active_rig, picked_clip, rig_in_hand
-from .base import Button, DialogButton
-from .watching import Watched
+from .common.active import active_rig, picked_clip, rig_in_hand
+from .common.base import Button, DialogButton
+from .common.watching import Watched
 
 AXES = {"+X": (1, 0, 0), "-X": (-1, 0, 0), "+Y": (0, 1, 0), "-Y": (0, -1, 0), "+Z": (0, 0, 1), "-Z": (0, 0, -1)}
 _PARTS = [(part, part.title(), "") for part in ("roots", "spine", "neck", "head", "tail", "leg", "foot")]
 
 
 def _corrections() -> Any:
-    from ..creature_tools.jobs import corrections
+    from ..creature_tools.jobs.anatomy import corrections
 
     return corrections
 
 
 def _overview(rig: bpy.types.Object) -> Any:
-    from ..creature_tools.jobs.overview import overview
+    from ..creature_tools.jobs.anatomy.overview import overview
 
     return overview(rig, picked_clip(rig))
 

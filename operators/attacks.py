@@ -10,10 +10,10 @@ import bpy
 from ..creature_tools import storage
 from ..creature_tools.jobs.attacks import settings as attacks
 from ..creature_tools.jobs.weapons import settings as weapons
-from .active import clip_on_show, rig_in_hand
-from .base import Button
-from .simple import its_own_clip, job_button
-from .tools import Tool
+from .common.active import clip_on_show, rig_in_hand
+from .common.base import Button
+from .common.simple import its_own_clip, job_button
+from .common.tools import Tool
 
 _NOT_STORED = ("replace", "anatomy")
 CHOP = Tool("chop", attacks.ChopSettings, _NOT_STORED)

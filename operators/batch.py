@@ -11,11 +11,11 @@ import bpy
 from ..creature_tools import storage
 from ..creature_tools.errors import CreatureError, explain
 from ..creature_tools.jobs.batch.settings import Settings
-from . import notices, watching
-from .active import picked_clip, rig_in_hand
-from .base import Button
+from .common import notices, watching
+from .common.active import picked_clip, rig_in_hand
+from .common.base import Button
+from .common.tools import Tool
 from .export import EXPORT
-from .tools import Tool
 from .turns import TURNS
 
 

@@ -7,10 +7,10 @@ from typing import Any
 import bpy
 
 from ..creature_tools.jobs.bird import settings
-from .active import clip_on_show, rig_in_hand
-from .base import Button
-from .simple import job_button
-from .tools import Tool
+from .common.active import clip_on_show, rig_in_hand
+from .common.base import Button
+from .common.simple import job_button
+from .common.tools import Tool
 
 _NOT_STORED = ("replace", "anatomy", "scene")
 PERCH = Tool("perch", settings.PerchSettings, _NOT_STORED)

@@ -5,10 +5,10 @@ from typing import Any
 
 import bpy
 
-from .active import PICKED, clip_in_hand, picked_clip, rig_in_hand, source_clips
 from .anatomy import OVERVIEW, leg_property
-from .base import Button, DialogButton
-from .watching import Watched
+from .common.active import PICKED, clip_in_hand, picked_clip, rig_in_hand, source_clips
+from .common.base import Button, DialogButton
+from .common.watching import Watched
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class CREATURE_OT_set_cycle(DialogButton):
         self._offered = (self.first, self.closing), self.stride
 
     def act(self, context: Any) -> str:
-        from ..creature_tools.jobs import contacts
+        from ..creature_tools.jobs.anatomy import contacts
         from ..creature_tools.scene.annotations import stored_notes
 
         rig = rig_in_hand(context)
@@ -107,13 +107,13 @@ class CREATURE_OT_set_stances(DialogButton):
         return f"Stances of {self.leg}"
 
     def fill(self, context: Any) -> None:
-        from ..creature_tools.jobs import contacts
+        from ..creature_tools.jobs.anatomy import contacts
 
         if found := _footfalls(context):
             self.frames = contacts.stances_as_text(contacts.stances_of(found.report, self.leg))
 
     def act(self, context: Any) -> str:
-        from ..creature_tools.jobs import contacts
+        from ..creature_tools.jobs.anatomy import contacts
 
         rig = rig_in_hand(context)
         contacts.set_stances(rig, clip_in_hand(rig, self.action), self.leg, contacts.stances_from_text(self.frames))
@@ -132,7 +132,7 @@ class CREATURE_OT_mark_contact(Button):
         return f"This foot {'lands' if properties.lands else 'lifts'} on the current frame"
 
     def act(self, context: Any) -> str:
-        from ..creature_tools.jobs import contacts
+        from ..creature_tools.jobs.anatomy import contacts
 
         rig = rig_in_hand(context)
         contacts.mark(rig, clip_in_hand(rig, self.action), self.leg, context.scene.frame_current, self.lands)
@@ -147,7 +147,7 @@ class CREATURE_OT_reset_clip(Button):
     action: action_property()
 
     def act(self, context: Any) -> str:
-        from ..creature_tools.jobs import contacts
+        from ..creature_tools.jobs.anatomy import contacts
         from ..creature_tools.motion.anatomy.description import ClipNotes
 
         rig = rig_in_hand(context)

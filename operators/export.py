@@ -11,10 +11,10 @@ from ..creature_tools.errors import CreatureError
 from ..creature_tools.jobs.export.settings import SOCKET, Settings
 from ..creature_tools.jobs.job import Steps, finish
 from ..creature_tools.scene import compat, preferences
-from . import notices, watching
-from .active import rig_in_hand
-from .base import Button, JobButton
-from .tools import Tool
+from .common import notices, watching
+from .common.active import rig_in_hand
+from .common.base import Button, JobButton
+from .common.tools import Tool
 
 EXPORT = Tool("export", Settings, not_stored=("action", "socket", "every_armature", "anatomy"))
 _EXPORTED = "creature_exported"  # on an armature that a save exports again

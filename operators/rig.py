@@ -10,11 +10,11 @@ from ..creature_tools.errors import CreatureError
 from ..creature_tools.jobs.job import Steps
 from ..creature_tools.jobs.rig.settings import Settings
 from ..creature_tools.motion.rigging.description import CHANNELS, CORRECTIVE_KEYS, corrective_from
-from .active import active_rig, clip_in_hand, rig_in_hand
-from .base import Button, DialogButton, JobButton, LongButton
 from .clips import action_property
-from .tools import Tool
-from .watching import Watched
+from .common.active import active_rig, clip_in_hand, rig_in_hand
+from .common.base import Button, DialogButton, JobButton, LongButton
+from .common.tools import Tool
+from .common.watching import Watched
 
 RIG = Tool("rig", Settings, not_stored=tuple(Settings.__dataclass_fields__.keys() - {"soft", "convert_all_limbs"}))
 _UNSAVED: Any = {"SKIP_SAVE"}

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from mathutils import Euler, Vector
 
-from .base import Button
+from .common.base import Button
 
 
 class CREATURE_OT_add_sample(Button):
@@ -35,7 +35,7 @@ class CREATURE_OT_add_sample_bird(Button):
 
 
 def _introduce(context: Any, rig: bpy.types.Object) -> None:
-    from ..creature_tools.jobs.corrections import detect
+    from ..creature_tools.jobs.anatomy.corrections import detect
 
     detect(rig)
     if context.area and context.area.type == "VIEW_3D":

@@ -8,12 +8,12 @@ import bpy
 from ..creature_tools.jobs.job import Steps
 from ..creature_tools.jobs.turns.settings import Settings
 from ..creature_tools.scene.clips import playback
-from .active import clip_in_hand, rig_in_hand
 from .anatomy import enter_pose_mode
-from .base import Button, JobButton, LongButton
 from .clips import action_property
-from .tools import Tool
-from .watching import Watched
+from .common.active import clip_in_hand, rig_in_hand
+from .common.base import Button, JobButton, LongButton
+from .common.tools import Tool
+from .common.watching import Watched
 
 TURNS = Tool("turns", Settings, not_stored=("action", "replace", "anatomy"))
 

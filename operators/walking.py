@@ -8,10 +8,10 @@ from typing import Any
 import bpy
 
 from ..creature_tools.jobs.walking.settings import FollowSettings, LocomotionSettings, StepSettings
-from .active import clip_in_hand, rig_in_hand
-from .base import Button
-from .simple import job_button
-from .tools import Tool
+from .common.active import clip_in_hand, rig_in_hand
+from .common.base import Button
+from .common.simple import job_button
+from .common.tools import Tool
 
 _NOT_STORED = ("replace", "anatomy", "scene", "style")
 LOCOMOTION = Tool("locomotion", LocomotionSettings, _NOT_STORED, labels={"action": "Faster Gait"})

@@ -2,23 +2,9 @@
 
 import bpy
 
-from . import (
-    assemble,
-    attacks,
-    bird,
-    clips,
-    creature,
-    export,
-    legs,
-    neck,
-    overlay,
-    preferences,
-    presets,
-    rig,
-    stretch,
-    turns,
-    walking,
-)
+from . import assemble, attacks, bird, creature, export, legs, neck, preferences, rig, turns, walking
+from .common import clips, presets
+from .viewport import overlay, stretch
 
 # Each has CLASSES, and the tab shows them in this order. A new tool adds its module here.
 MODULES = (

@@ -6,10 +6,10 @@ from typing import Any
 
 import bpy
 
-from ..operators import notices
 from ..operators.attacks import AIM, CHOP, FLINCH, READABILITY, RECOIL, RETIME, WEAK_SPOT, picture_of
-from .base import draw_button
-from .simple import group_panel, tool_panels
+from ..operators.common import notices
+from .common.base import draw_button
+from .common.simple import group_panel, tool_panels
 
 
 def _open_picture(layout: Any, rig: bpy.types.Object) -> None:

@@ -6,10 +6,10 @@ from typing import Any
 
 import bpy
 
-from ..operators.active import active_rig
 from ..operators.bird import CALLS, FEATHERS, FLY, PERCH, WOUNDS
-from .base import SidePanel, draw_text
-from .simple import tool_panels
+from ..operators.common.active import active_rig
+from .common.base import SidePanel, draw_text
+from .common.simple import tool_panels
 
 
 class CREATURE_PT_bird(SidePanel):

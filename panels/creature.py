@@ -6,10 +6,19 @@ import bpy
 
 from ..creature_tools.scene.clips import playback
 from ..creature_tools.storage import listed
-from ..operators.active import active_rig
 from ..operators.anatomy import ARMATURES, AXES, OVERVIEW
-from .base import RigPanel, SidePanel, draw_button, draw_error, draw_main_button, draw_notice, draw_text, labelled
-from .clips import draw_clip_picker
+from ..operators.common.active import active_rig
+from .common.base import (
+    RigPanel,
+    SidePanel,
+    draw_button,
+    draw_error,
+    draw_main_button,
+    draw_notice,
+    draw_text,
+    labelled,
+)
+from .common.clips import draw_clip_picker
 from .preferences import colour_of, preferences
 
 _MOST_LISTED = 6

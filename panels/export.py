@@ -8,7 +8,7 @@ import bpy
 
 from ..operators.batch import Running
 from ..operators.export import EXPORT
-from .base import RigPanel, draw_button, draw_main_button, draw_notice, draw_settings
+from .common.base import RigPanel, draw_button, draw_main_button, draw_notice, draw_settings
 from .preferences import preferences
 
 _MAIN = ("out", "engine", "scale")

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ..operators.anatomy import OVERVIEW
-from .base import draw_button, draw_notice, draw_text, labelled
+from .common.base import draw_button, draw_notice, draw_text, labelled
 from .creature import AnatomyPanel, draw_part
 
 

@@ -5,8 +5,8 @@ from typing import Any
 import bpy
 
 from ..creature_tools.scene.preferences import DEFAULT_PRESET, EXTENSION
-from ..operators import watching
 from ..operators.assemble.state import CREATURE_PG_folder
+from ..operators.common import watching
 from ..operators.presets import PRESETS
 from .assemble import draw_folders
 

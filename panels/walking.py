@@ -7,8 +7,8 @@ from typing import Any
 import bpy
 
 from ..operators.walking import FOLLOW, LOCOMOTION, STEP
-from .base import draw_button
-from .simple import group_panel, tool_panels
+from .common.base import draw_button
+from .common.simple import group_panel, tool_panels
 
 
 def _under_follow(layout: Any, rig: bpy.types.Object) -> None:

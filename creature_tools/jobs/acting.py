@@ -10,13 +10,13 @@ import numpy as np
 
 from ..errors import CreatureError
 from ..hints import WALK_WORDS, hinted
-from ..motion import contacts
 from ..motion import rotations as rot
 from ..motion.acting import torso
-from ..motion.gait import Footfall, standing_feet
-from ..motion.posing import Posed, Poser
+from ..motion.gaits import contacts
+from ..motion.gaits.gait import Footfall, standing_feet
 from ..motion.rotations import Bools, Floats
 from ..motion.skeleton import tails
+from ..motion.solving.posing import Posed, Poser
 from ..scene.clips import keying, layers
 from ..scene.clips.belongings import other_curves
 from ..scene.clips.sampling import Sampled

@@ -18,8 +18,8 @@ from ..motion.anatomy.description import Anatomy, ClipNotes
 from ..motion.anatomy.detect import detect
 from ..motion.anatomy.tree import BodyTree, body_tree
 from ..motion.creature import Creature
-from ..motion.cycle import Cycle, find_cycle
-from ..motion.gait import Gait, analyse
+from ..motion.gaits.cycle import Cycle, find_cycle
+from ..motion.gaits.gait import Gait, analyse
 from ..motion.rotations import Floats
 from ..motion.skeleton import Skeleton
 from ..scene import annotations, lookup

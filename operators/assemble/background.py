@@ -12,7 +12,7 @@ import bpy.utils.previews
 
 from ...creature_tools.errors import CreatureError
 from ...creature_tools.scene import preferences
-from .. import notices, watching
+from ..common import notices, watching
 from . import state
 
 _FOLLOW_EVERY = 1.5  # seconds

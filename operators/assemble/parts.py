@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ...creature_tools.errors import CreatureError
-from ..base import Button, DialogButton
+from ..common.base import Button, DialogButton
 from . import state
 from .items import worn_in
 from .state import CharacterButton

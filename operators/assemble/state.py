@@ -10,9 +10,9 @@ import bpy
 
 from ...creature_tools.errors import CreatureError
 from ...creature_tools.scene import preferences
-from .. import notices, watching
-from ..active import active_rig
-from ..base import Button
+from ..common import notices, watching
+from ..common.active import active_rig
+from ..common.base import Button
 
 if TYPE_CHECKING:
     from ...creature_tools.wardrobe.format.wardrobe import Wardrobe

@@ -10,11 +10,11 @@ from ...creature_tools.jobs.job import Steps
 from ...creature_tools.jobs.layers import settings as asked
 from ...creature_tools.scene import compat
 from ...creature_tools.scene.clips import markup, playback, stack
-from ..active import LOOKER, clip_in_hand, picked_clip, rig_in_hand
-from ..base import Button, DialogButton, JobButton, LongButton
 from ..clips import action_property
-from ..tools import Tool
-from ..watching import Watched
+from ..common.active import LOOKER, clip_in_hand, picked_clip, rig_in_hand
+from ..common.base import Button, DialogButton, JobButton, LongButton
+from ..common.tools import Tool
+from ..common.watching import Watched
 from . import live
 
 _PER_CALL = ("action", "replace", "anatomy")

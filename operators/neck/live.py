@@ -8,8 +8,8 @@ from typing import Any
 import bpy
 
 from ...creature_tools.errors import CreatureError
-from .. import notices, watching
-from ..tools import TOOLS
+from ..common import notices, watching
+from ..common.tools import TOOLS
 
 TOPIC = "look-at"
 _PAUSE = 0.2  # seconds

@@ -4,7 +4,7 @@ import pytest
 from creature_tools.jobs.job import finish
 from creature_tools.jobs.study import Study
 from creature_tools.motion import rotations as rot
-from creature_tools.motion.posing import Poser
+from creature_tools.motion.solving.posing import Poser
 from creature_tools.scene.clips.keying import Posing, key_poses
 from support.playing import play
 from support.walkers import add_walker

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from creature_tools.motion import loops, trajectory
+from creature_tools.motion import loops
+from creature_tools.motion.gaits import trajectory
 
 
 @pytest.mark.parametrize(("degrees", "laps"), [(90, 4), (-180, 2), (45, 8)])

@@ -33,7 +33,7 @@ def test_every_clip_plays_as_before_and_bakes_again(rig, playing):
     before = {clip: played(rig, clip, old) for clip in ("Run", "Walk", "Walk_L90", "Walk_R90")}
     compat.assign(rig, bpy.data.actions[playing])
     rig.data.bones[old].name = NEW
-    assert extension_module("creature_tools.jobs.overview").overview(rig, None).renamed == (old,)
+    assert extension_module("creature_tools.jobs.anatomy.overview").overview(rig, None).renamed == (old,)
     ops.follow_renames()
     assert shin(rig) == NEW
     for clip, poses in before.items():

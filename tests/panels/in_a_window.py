@@ -35,7 +35,7 @@ def click(name, **values):
 
 def settle():
     """Until no work is running, and the panels have drawn what was last found."""
-    watching, notices = extension_module("operators.watching"), extension_module("operators.notices")
+    watching, notices = extension_module("operators.common.watching"), extension_module("operators.common.notices")
     for _ in range(2):
         yield
         while notices.progress or bpy.app.timers.is_registered(watching._when_quiet):
@@ -52,7 +52,7 @@ def visit():
         each.bl_options = set()
         watch(each, "draw", each.__name__)
         bpy.utils.register_class(each)
-    overlay, notices = extension_module("panels.overlay"), extension_module("operators.notices")
+    overlay, notices = extension_module("panels.viewport.overlay"), extension_module("operators.common.notices")
     draw_lines = overlay.draw_lines
     overlay.draw_lines = lambda lines, part, width: (draw_lines(lines, part, width), drawn.add(part))
     bpy.data.batch_remove(list(bpy.data.objects))
@@ -92,7 +92,7 @@ def visit():
     with bpy.context.temp_override(window=window, area=area):
         bpy.ops.object.mode_set(mode="POSE")
     click("rig_snap", to="IK")
-    extension_module("panels.stretch").draw_lines = lambda *line: (draw_lines(*line), drawn.add("stretch"))
+    extension_module("panels.viewport.stretch").draw_lines = lambda *line: (draw_lines(*line), drawn.add("stretch"))
     yield from settle()
     with bpy.context.temp_override(window=window, area=area):
         bpy.ops.object.mode_set(mode="OBJECT")

@@ -12,12 +12,12 @@ from ...errors import CreatureError
 from ...hints import hinted
 from ...motion import rotations as rot
 from ...motion.acting.timing import best_loop
-from ...motion.cycle import Clip, closed_up
+from ...motion.gaits.cycle import Clip, closed_up
+from ...motion.gaits.trajectory import flat, on_ground
 from ...motion.game import travel
-from ...motion.mixing import Mixer
 from ...motion.rotations import Floats
 from ...motion.skeleton import Channels, heads
-from ...motion.trajectory import flat, on_ground
+from ...motion.solving.mixing import Mixer
 from ...scene.clips.reading import Reading
 from ...scene.clips.sampling import MOST_SAMPLES, sample_whole
 from ..acting import Acting

@@ -6,13 +6,14 @@ import bpy
 import numpy as np
 
 from ...errors import CreatureError
-from ...motion import contacts, loops
+from ...motion import loops
 from ...motion import rotations as rot
 from ...motion.acting.timing import warp
-from ...motion.mixing import between
+from ...motion.gaits import contacts
+from ...motion.gaits.trajectory import flat, level
 from ...motion.rotations import Bools, Floats
 from ...motion.skeleton import Channels, heads
-from ...motion.trajectory import flat, level
+from ...motion.solving.mixing import between
 from ...motion.walking.repertoire import foot_of
 from ...scene.clips.reading import Reading
 from ...scene.clips.roles import Role, set_role

@@ -10,14 +10,14 @@ import numpy as np
 from ... import storage
 from ...errors import CreatureError
 from ...motion import rotations as rot
-from ...motion.posing import Posed
 from ...motion.rotations import Floats
 from ...motion.skeleton import heads
+from ...motion.solving.posing import Posed
 from ...motion.walking.terrain import clear_tail, level_ground
-from ...scene import marks, surroundings
 from ...scene.clips.reading import Reading
 from ...scene.clips.roles import sections_of, set_section
 from ...scene.clips.sampling import sample_whole
+from ...scene.level import marks, surroundings
 from ...scene.rigs import holder_bone, rest_place
 from ..acting import Acting
 from ..job import Job, Steps, finish, share

@@ -11,9 +11,10 @@ import numpy as np
 from ... import storage
 from ...errors import CreatureError
 from ...hints import hinted
-from ...scene import lookup, surroundings
+from ...scene import lookup
 from ...scene.bird import plumage
 from ...scene.bird.plumage import Capsule, Plumage
+from ...scene.level import surroundings
 from ..job import Job, Steps, finish
 from .settings import FeathersSettings as Settings
 

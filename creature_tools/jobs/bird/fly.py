@@ -14,15 +14,15 @@ from ...errors import CreatureError
 from ...motion import loops
 from ...motion import rotations as rot
 from ...motion.bird import flying
-from ...motion.cycle import Clip
-from ...motion.mixing import Mixer, mixed
+from ...motion.gaits.cycle import Clip
 from ...motion.rotations import Floats
 from ...motion.skeleton import heads
-from ...scene import marks, surroundings
+from ...motion.solving.mixing import Mixer, mixed
 from ...scene.bird import calling
 from ...scene.bird.wounding import HEALTH
 from ...scene.clips.roles import Role, set_role
 from ...scene.clips.sampling import MOST_BONE_SAMPLES, frame_rate, sample_whole
+from ...scene.level import marks, surroundings
 from ...scene.preview import PreviewClip
 from ...scene.preview.capture import capture
 from ..acting import Acting

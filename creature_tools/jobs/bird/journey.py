@@ -13,9 +13,10 @@ from ...motion import rotations as rot
 from ...motion.bird import flying
 from ...motion.bird.routing import Airspace
 from ...motion.rotations import Floats
-from ...scene import lookup, surroundings
+from ...scene import lookup
 from ...scene.clips.evaluation import matrices_of
-from ...scene.surroundings import Surface, find_object, spot
+from ...scene.level import surroundings
+from ...scene.level.surroundings import Surface, find_object, spot
 from .settings import FlySettings as Settings
 
 _MARGIN, _LINK_MARGIN = 1.3, 1.15  # in radii of the bird: what rounding off a route may use up

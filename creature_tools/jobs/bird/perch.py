@@ -13,18 +13,18 @@ from ...errors import CreatureError
 from ...motion import loops
 from ...motion import rotations as rot
 from ...motion.bird import perching
-from ...motion.cycle import Clip
-from ...motion.mixing import Mixer
+from ...motion.gaits.cycle import Clip
 from ...motion.neck.chain import NeckChain
 from ...motion.neck.holding import held_offsets, reaching
-from ...motion.posing import Posed
 from ...motion.rotations import Floats
 from ...motion.skeleton import heads
-from ...scene import surroundings
+from ...motion.solving.mixing import Mixer
+from ...motion.solving.posing import Posed
 from ...scene.clips.evaluation import matrices_of
 from ...scene.clips.keying import Posing, key_poses
 from ...scene.clips.roles import Role, set_role, set_section
 from ...scene.clips.sampling import MOST_BONE_SAMPLES, Sampled, frame_rate, sample_whole
+from ...scene.level import surroundings
 from ..acting import Acting
 from ..job import Job, Steps, finish, share
 from ..results import Report, Results

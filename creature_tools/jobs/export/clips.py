@@ -11,17 +11,17 @@ import numpy as np
 
 from ...errors import CreatureError
 from ...hints import GAIT_WORDS, WALK_WORDS, hinted
-from ...motion import contacts
 from ...motion import rotations as rot
 from ...motion.anatomy.tree import size_of
 from ...motion.creature import Creature
-from ...motion.gait import Footfall, standing_feet
+from ...motion.gaits import contacts
+from ...motion.gaits.gait import Footfall, standing_feet
+from ...motion.gaits.trajectory import flat
 from ...motion.game import travel
 from ...motion.game.skeleton import GameSkeleton
 from ...motion.game.tracks import Tracks, over_rest, with_first_frame
 from ...motion.rotations import Bools, Floats
 from ...motion.skeleton import heads
-from ...motion.trajectory import flat
 from ...scene import compat
 from ...scene.clips import belongings, layers
 from ...scene.clips.evaluation import staged

@@ -12,11 +12,11 @@ from ... import storage
 from ...errors import CreatureError
 from ...motion.anatomy.description import Anatomy, ClipNotes
 from ...motion.anatomy.tree import size_of
-from ...motion.carriers import Carriers, Parts, find_carriers
 from ...motion.creature import Creature
 from ...motion.neck.chain import Bent, NeckChain, with_chain
 from ...motion.rotations import Bools, Floats
 from ...motion.skeleton import Channels
+from ...motion.solving.carriers import Carriers, Parts, find_carriers
 from ...scene import lookup
 from ...scene.clips import keying, layers, markup, recipes
 from ...scene.clips.belongings import other_curves

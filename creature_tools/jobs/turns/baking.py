@@ -9,13 +9,14 @@ import numpy as np
 
 from ... import storage
 from ...errors import CreatureError
-from ...motion import footprints
 from ...motion import rotations as rot
 from ...motion.anatomy.tree import size_of
+from ...motion.gaits import footprints
 from ...motion.turning.bake import Turned, bake
-from ...scene import guides, lookup
+from ...scene import lookup
 from ...scene.clips import belongings, recipes, roles
 from ...scene.clips.keying import Keyed, Posing, key_poses
+from ...scene.level import guides
 from ...scene.mechanisms import outside_targets
 from ...scene.rigging.record import require_targets
 from ..job import Job, Steps, finish, share

@@ -10,9 +10,9 @@ import numpy as np
 
 from ...errors import CreatureError
 from ...motion import rotations as rot
-from ...motion import trajectory
-from ...motion.trajectory import GroundPath
-from ...scene import guides
+from ...motion.gaits import trajectory
+from ...motion.gaits.trajectory import GroundPath
+from ...scene.level import guides
 from ..study import Walk
 from .settings import Settings
 

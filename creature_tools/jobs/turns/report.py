@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ...motion import rotations as rot
-from ...motion.measures import collisions, slide, stretch
+from ...motion.gaits.measures import collisions, slide, stretch
+from ...motion.gaits.trajectory import GroundPath
 from ...motion.rotations import Floats
-from ...motion.trajectory import GroundPath
 from ...motion.turning.bake import Turned
 from ...scene.mechanisms import outside_targets
 from ...scene.rigs import armature_of

@@ -10,9 +10,9 @@ import bpy
 import numpy as np
 
 from ...errors import CreatureError
+from ...motion.gaits.trajectory import blend_along
 from ...motion.rotations import Floats
-from ...motion.steering import steer
-from ...motion.trajectory import blend_along
+from ...motion.solving.steering import steer
 from ...scene import compat, lookup
 from ...scene.clips import belongings, playback, recipes, stack
 from ...scene.clips.layers import LAYER, combined, strip_table

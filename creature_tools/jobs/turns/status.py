@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 import bpy
 
 from ...errors import CreatureError
-from ...scene import annotations, guides, lookup
+from ...scene import annotations, lookup
 from ...scene.clips import recipes
 from ...scene.clips.reading import Reading
+from ...scene.level import guides
 from ...scene.rigs import read_skeleton
 from ..study import inputs_digest
 from .paths import reshaped_guide

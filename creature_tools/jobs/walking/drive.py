@@ -9,8 +9,8 @@ import numpy as np
 from mathutils import Matrix
 
 from ...motion import rotations as rot
-from ...motion import trajectory
-from ...motion.mixing import between, mixed
+from ...motion.gaits import trajectory
+from ...motion.solving.mixing import between, mixed
 from ...motion.turning.bake import bake
 from ...scene.clips.keying import Posing, first_guess
 from ...scene.clips.sampling import frame_rate

@@ -9,19 +9,20 @@ import bpy
 import numpy as np
 
 from ...errors import CreatureError
-from ...motion import loops, trajectory
+from ...motion import loops
 from ...motion import rotations as rot
-from ...motion.contacts import spans
+from ...motion.gaits import trajectory
+from ...motion.gaits.contacts import spans
+from ...motion.gaits.trajectory import flat, level
 from ...motion.rotations import Floats
 from ...motion.skeleton import heads, tails
-from ...motion.trajectory import flat, level
 from ...motion.turning.bake import Turned, bake
 from ...motion.walking import mover
 from ...motion.walking.striding import walk
 from ...motion.walking.terrain import NoFoothold
-from ...scene import marks, surroundings
 from ...scene.clips.roles import Role
 from ...scene.clips.sampling import MOST_BONE_SAMPLES, frame_rate
+from ...scene.level import marks, surroundings
 from ..job import Job, Steps, finish, share
 from ..layers import look_at
 from ..layers.take import require_head

@@ -11,7 +11,7 @@ import numpy as np
 from ...errors import CreatureError
 from ...hints import hinted
 from ...motion import rotations as rot
-from ...motion.contacts import slide_of
+from ...motion.gaits.contacts import slide_of
 from ...motion.turning.bake import Turned
 from ...motion.walking.repertoire import Repertoire
 from ...motion.walking.striding import Manner, Walked

@@ -9,10 +9,10 @@ import numpy as np
 
 from ...errors import CreatureError
 from ...motion import rotations as rot
-from ...motion.contacts import spans
+from ...motion.gaits.contacts import spans
+from ...motion.gaits.trajectory import level
 from ...motion.rotations import Floats
-from ...motion.trajectory import level
-from ...scene.surroundings import Surface, find_object, spot
+from ...scene.level.surroundings import Surface, find_object, spot
 
 _REACH = 1.5  # leg lengths above and below the path in which ground is looked for
 

@@ -8,21 +8,22 @@ import numpy as np
 from ...errors import CreatureError
 from ...motion import loops
 from ...motion import rotations as rot
-from ...motion.carriers import Parts
-from ...motion.contacts import slide_of
 from ...motion.creature import Creature
-from ...motion.gait import Footfall, standing_feet
+from ...motion.gaits.contacts import slide_of
+from ...motion.gaits.gait import Footfall, standing_feet
+from ...motion.gaits.trajectory import flat, level
 from ...motion.game.travel import yaw_of
-from ...motion.posing import Poser
 from ...motion.rotations import Floats
-from ...motion.trajectory import flat, level
+from ...motion.solving.carriers import Parts
+from ...motion.solving.posing import Poser
 from ...motion.walking import stepper, terrain
-from ...scene import lookup, surroundings
+from ...scene import lookup
 from ...scene.clips import recipes
 from ...scene.clips.keying import Posing
 from ...scene.clips.reading import Reading
 from ...scene.clips.roles import Role, set_role
 from ...scene.clips.sampling import Sampled, frame_rate, sample_whole
+from ...scene.level import surroundings
 from ..job import Job, Steps, finish, share
 from ..results import Origin, Report, Results
 from ..study import Study

@@ -11,15 +11,16 @@ from ...errors import CreatureError
 from ...motion import loops
 from ...motion import rotations as rot
 from ...motion.acting import torso
-from ...motion.mixing import mixed
 from ...motion.rotations import Floats
 from ...motion.skeleton import Channels, heads
-from ...scene import grips, surroundings
+from ...motion.solving.mixing import mixed
+from ...scene import grips
 from ...scene.clips import layers
 from ...scene.clips.evaluation import path_of
 from ...scene.clips.reading import Reading
 from ...scene.clips.roles import Role, set_role
 from ...scene.clips.sampling import frames_of, sample_at
+from ...scene.level import surroundings
 from ..acting import Acting
 from ..job import Job, Steps, finish, share
 from ..layers.take import full_clip

@@ -10,7 +10,7 @@ import numpy as np
 from ...errors import CreatureError
 from ...motion import rotations as rot
 from ...motion.acting import kicks, torso
-from ...motion.cycle import Clip
+from ...motion.gaits.cycle import Clip
 from ...motion.rotations import Floats
 from ...motion.skeleton import heads
 from ...scene.clips import layers

@@ -14,11 +14,12 @@ from ...errors import CreatureError
 from ...motion import rotations as rot
 from ...motion.acting.arms import Arm, find_arms, reacher
 from ...motion.anatomy.tree import size_of
-from ...motion.mixing import mixed
-from ...motion.posing import Posed
 from ...motion.rotations import Floats
 from ...motion.skeleton import Channels, children_of, heads, reachable
-from ...scene import grips, surroundings
+from ...motion.solving.mixing import mixed
+from ...motion.solving.posing import Posed
+from ...scene import grips
+from ...scene.level import surroundings
 from ...scene.rigs import holder_bone, rest_place
 from ..acting import Acting
 from ..layers.take import require_head

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...hints import hinted
-from .. import ik
 from .. import rotations as rot
 from ..creature import Creature
 from ..rotations import Floats
 from ..skeleton import heads
+from ..solving import ik
 
 
 @dataclass(frozen=True)

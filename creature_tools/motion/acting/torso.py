@@ -7,7 +7,7 @@ import numpy as np
 from .. import loops
 from .. import rotations as rot
 from ..creature import Creature
-from ..gait import Footfall
+from ..gaits.gait import Footfall
 from ..rotations import Floats
 from ..skeleton import heads
 from ..turning.body import pivots_of

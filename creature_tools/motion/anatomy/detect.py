@@ -6,9 +6,9 @@ import numpy as np
 
 from ...hints import hinted
 from .. import rotations as rot
+from ..gaits.trajectory import flat, on_ground
 from ..rotations import Bools, Floats
 from ..skeleton import Mechanism, Skeleton, heads, tails
-from ..trajectory import flat, on_ground
 from .description import Anatomy, Leg
 from .legs import Evidence, Limb, find_legs
 from .tree import BodyTree, size_of

@@ -9,10 +9,10 @@ import numpy as np
 from .. import loops
 from .. import rotations as rot
 from ..creature import Creature
-from ..gait import Footfall
-from ..posing import Posed, Poser
+from ..gaits.gait import Footfall
 from ..rotations import Floats
 from ..skeleton import heads, tails
+from ..solving.posing import Posed, Poser
 from ..walking.repertoire import foot_of
 
 _WIDEST = np.radians(25)  # of a foot's home from the top

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from .. import rotations as rot
+from ..gaits.trajectory import flat, on_ground
 from ..rotations import Floats
-from ..trajectory import flat, on_ground
 
 _SAME_POSE = 0.006  # of the body's size
 _TRAVELS, _TURNS = 0.08, np.radians(10)

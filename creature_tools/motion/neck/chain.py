@@ -8,12 +8,12 @@ from functools import cached_property
 import numpy as np
 
 from ...errors import CreatureError
-from .. import ik
 from .. import rotations as rot
-from ..carriers import Carriers, Parts
 from ..creature import Creature, LegBones
 from ..rotations import Bools, Floats, Ints
 from ..skeleton import heads, reachable, tails
+from ..solving import ik
+from ..solving.carriers import Carriers, Parts
 from .yaw import pitch_of, yaw_of
 
 

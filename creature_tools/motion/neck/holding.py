@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from .. import ik
 from .. import rotations as rot
 from ..rotations import Floats
+from ..solving import ik
 from .chain import NeckChain
 from .easing import eased
 

@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from .. import ik
 from .. import rotations as rot
 from ..rotations import Floats
+from ..solving import ik
 
 _CLEAR_BEND = np.radians(7)  # less than this is a wobble in the modelling, and not a side that a joint keeps to
 _NEAREST = 0.15  # of a chain's length: how near its end may come to its start

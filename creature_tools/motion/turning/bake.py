@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import rotations as rot
-from ..carriers import ROOT, Carriers, Parts, find_carriers
 from ..creature import Creature
-from ..cycle import Cycle
-from ..gait import Footfall, Gait
+from ..gaits.cycle import Cycle
+from ..gaits.gait import Footfall, Gait
+from ..gaits.trajectory import GroundPath
 from ..rotations import Floats
 from ..skeleton import Channels, heads
-from ..trajectory import GroundPath
+from ..solving.carriers import ROOT, Carriers, Parts, find_carriers
 from .body import Steering, Style, bend_trunk, lean_trunk, lift_tail
 from .footwork import settle_feet
 from .giving import room_to_lean

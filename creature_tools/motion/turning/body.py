@@ -9,9 +9,9 @@ import numpy as np
 
 from .. import rotations as rot
 from ..creature import Creature
+from ..gaits.trajectory import flat, on_ground
 from ..rotations import Floats
 from ..skeleton import heads, tails
-from ..trajectory import flat, on_ground
 
 _LONGEST_COIL = np.radians(300)  # a legless body that bent further would run into itself
 

@@ -13,9 +13,9 @@ import numpy as np
 
 from .. import loops
 from .. import rotations as rot
-from ..measures import distance_between
+from ..gaits.measures import distance_between
+from ..gaits.trajectory import flat
 from ..rotations import Floats, Ints
-from ..trajectory import flat
 from .body import Steering
 from .legs import Stepper
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import rotations as rot
-from ..gait import Footfall
+from ..gaits.gait import Footfall
 from ..rotations import Floats
 from .body import Steering
 from .clearance import fan_out, make_room

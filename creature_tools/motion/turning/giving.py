@@ -6,9 +6,9 @@ import numpy as np
 
 from .. import loops
 from .. import rotations as rot
-from ..gait import Footfall
+from ..gaits.gait import Footfall
+from ..gaits.trajectory import flat, level
 from ..rotations import Floats
-from ..trajectory import flat, level
 from .body import Steering
 from .legs import Stepper, headroom
 

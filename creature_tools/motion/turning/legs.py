@@ -7,13 +7,14 @@ from functools import cached_property
 
 import numpy as np
 
-from .. import ik, loops
+from .. import loops
 from .. import rotations as rot
-from ..gait import Footfall
-from ..limb import Limb, stands_out
+from ..gaits.gait import Footfall
+from ..gaits.trajectory import GroundPath, flat, on_ground
 from ..rotations import Floats
 from ..skeleton import heads
-from ..trajectory import GroundPath, flat, on_ground
+from ..solving import ik
+from ..solving.limb import Limb, stands_out
 from .planting import Plan, lay, plant
 
 _MOST_ROLL = np.radians(24)

@@ -8,9 +8,9 @@ import numpy as np
 
 from .. import loops
 from .. import rotations as rot
-from ..gait import Footfall, Stance, bearing_steps
+from ..gaits.gait import Footfall, Stance, bearing_steps
+from ..gaits.trajectory import GroundPath, flat, level
 from ..rotations import Bools, Floats
-from ..trajectory import GroundPath, flat, level
 
 _CLEARANCE = 0.035  # of leg length, in the middle of a swing
 _EASE = 0.2  # the share of a swing in which the foot gets up to speed, and likewise slows down

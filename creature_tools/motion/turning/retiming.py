@@ -6,7 +6,7 @@ import numpy as np
 
 from .. import loops
 from .. import rotations as rot
-from ..gait import Stance
+from ..gaits.gait import Stance
 from ..rotations import Floats, Ints
 from ..skeleton import Channels, Skeleton
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import loops
-from ..contacts import spans
+from ..gaits.contacts import spans
 from ..rotations import Floats
 from .course import Course, gait_weights
 from .moves import HOLD, RAMP, eased

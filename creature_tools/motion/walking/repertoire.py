@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import rotations as rot
-from ..carriers import Parts, find_carriers
 from ..creature import Creature, LegBones
-from ..gait import Footfall, Gait, Stance
-from ..mixing import Mixer
+from ..gaits.gait import Footfall, Gait, Stance
 from ..rotations import Floats
 from ..skeleton import Channels
+from ..solving.carriers import Parts, find_carriers
+from ..solving.mixing import Mixer
 from ..turning.bake import Turned
 from ..turning.planting import swings
 

@@ -8,10 +8,10 @@ from itertools import combinations
 import numpy as np
 
 from .. import rotations as rot
-from ..limb import stands_out
-from ..measures import distance_between
+from ..gaits.measures import distance_between
+from ..gaits.trajectory import flat, level
 from ..rotations import Floats
-from ..trajectory import flat, level
+from ..solving.limb import stands_out
 from .repertoire import Planted
 
 _ROOM = 0.16  # of leg length between two legs, unless the source has less

@@ -8,12 +8,12 @@ import numpy as np
 
 from .. import loops
 from .. import rotations as rot
-from ..contacts import slip_of
-from ..mixing import between, mixed
-from ..posing import Posed, Poser
+from ..gaits.contacts import slip_of
+from ..gaits.trajectory import level, on_ground
 from ..rotations import Bools, Floats
 from ..skeleton import Channels, heads
-from ..trajectory import level, on_ground
+from ..solving.mixing import between, mixed
+from ..solving.posing import Posed, Poser
 from ..turning.bake import fitted
 from ..turning.body import Steering, Style, bend_trunk
 from . import terrain

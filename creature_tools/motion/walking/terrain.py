@@ -9,11 +9,11 @@ import numpy as np
 
 from .. import loops
 from .. import rotations as rot
-from ..contacts import spans
 from ..creature import Creature
+from ..gaits.contacts import spans
+from ..gaits.trajectory import flat, level, on_ground
 from ..rotations import Bools, Floats, Ints
 from ..skeleton import heads, tails
-from ..trajectory import flat, level, on_ground
 from ..turning.body import pivots_of
 
 # The ground's height at some places, each `near` a height. NaN where there is none.

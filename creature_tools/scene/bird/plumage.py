@@ -14,7 +14,7 @@ from ...motion import rotations as rot
 from ...motion.bird.cards import Cards, find_cards
 from ...motion.rotations import Bools, Floats
 from ..export.skins import SHADER_ONLY
-from ..guides import collection
+from ..level.guides import collection
 from ..preview import meshes
 from .nodes import Nodes
 

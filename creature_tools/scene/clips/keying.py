@@ -9,10 +9,11 @@ import bpy
 import numpy as np
 
 from ...motion import rotations as rot
-from ...motion import steering, thinning
-from ...motion.posing import Posed
+from ...motion import thinning
 from ...motion.rotations import Bools, Floats, Ints
 from ...motion.skeleton import Channels, Skeleton, heads
+from ...motion.solving import steering
+from ...motion.solving.posing import Posed
 from .belongings import other_curves
 from .evaluation import staged
 from .reading import SLOTS

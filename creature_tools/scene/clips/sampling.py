@@ -10,7 +10,7 @@ import numpy as np
 
 from ...errors import CreatureError
 from ...motion import rotations as rot
-from ...motion.cycle import Clip, key_spacing, without_far_keys
+from ...motion.gaits.cycle import Clip, key_spacing, without_far_keys
 from ...motion.rotations import Floats
 from ...motion.skeleton import Mechanism, Skeleton
 from ..mechanisms import has_mechanism, read_mechanism

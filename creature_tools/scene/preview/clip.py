@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import bpy
 import numpy as np
 
+from ...motion.gaits.trajectory import blend_along
 from ...motion.rotations import Floats
-from ...motion.trajectory import blend_along
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ import numpy as np
 
 from ...errors import CreatureError
 from ...motion import rotations as rot
-from ...motion.cycle import key_spacing
+from ...motion.gaits.cycle import key_spacing
 from ...motion.rigging import matching
 from ...motion.rigging.blueprint import CONTROLS, CORRECTIVES, IK, OFFSETS, ROLL
 from ...motion.rigging.matching import Built

@@ -1,0 +1,99 @@
+"""All that the Creature panel and its overlay show of a rig, as plain values."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...errors import CreatureError
+from ...motion import rotations as rot
+from ...motion.anatomy.description import Anatomy, ClipNotes
+from ...motion.anatomy.tree import size_of
+from ...motion.skeleton import heads
+from ...scene import annotations
+from ...scene.clips.reading import Reading
+from ...scene.renames import renamed_bones
+from ..inspect import ClipReport, Foot, describe_clip, direction_name, is_down
+from ..study import Study, inputs_digest
+from .corrections import ground_height
+
+Bar = list[tuple[float, bool]]  # the runs of one foot's cycle: the share of each, and whether the foot is down
+
+
+@dataclass(frozen=True)
+class Body:
+    anatomy: Anatomy
+    facing: str  # in the world, as are the next two
+    up: str
+    ground: float
+    reach: dict[str, float]  # for the last bone of each chain, the share of its length that is flesh
+    floor: list[list[float]]  # (4, 4) from a unit circle on the ground, with x ahead, to armature space
+
+
+@dataclass(frozen=True)
+class Footfalls:
+    report: ClipReport
+    notes: ClipNotes
+    bars: dict[str, Bar]
+
+
+@dataclass(frozen=True)
+class Overview:
+    body: Body | None  # None until an anatomy is stored
+    footfalls: Footfalls | None = None
+    clip_fault: str = ""
+    renamed: tuple[str, ...] = ()  # the old names of bones, which clips still key
+
+
+# Studying a clip on a rig with constraints takes long, and most changes to a scene have no bearing on it.
+_last: dict[Any, Footfalls] = {}
+
+
+def overview(rig: bpy.types.Object, clip: bpy.types.Action | None) -> Overview:
+    if renamed := renamed_bones(rig):
+        return Overview(None, renamed=tuple(renamed))
+    if annotations.stored_anatomy(rig) is None:
+        return Overview(None)
+    study = Study(rig)
+    body = _body(study)
+    try:
+        return Overview(body, _footfalls(study, clip) if clip else None)
+    except CreatureError as error:
+        return Overview(body, None, str(error))
+
+
+def _body(study: Study) -> Body:
+    anatomy, skeleton, world = study.anatomy(), study.skeleton, np.array(study.rig.matrix_world)
+    facing, up = (
+        direction_name(tuple(rot.unit(rot.rotate(world, np.array(each))).tolist()))
+        for each in (anatomy.facing, anatomy.up)
+    )
+    chains = [[skeleton.index[name] for name in chain] for chain in anatomy.chains().values() if chain]
+    reach = {
+        skeleton.names[last]: float(skeleton.reach[last] / max(skeleton.lengths[last], rot.TINY)) for *_, last in chains
+    }
+    stands_on = [skeleton.index[name] for name in [leg.bones[0] for leg in anatomy.legs] or anatomy.spine]
+    middle = rot.move(anatomy.frame(), heads(skeleton.rest[stands_on])).mean(axis=0) * (1, 1, 0)
+    radius = 0.35 * size_of(skeleton, [bone for chain in chains for bone in chain])
+    floor = rot.inverse(anatomy.frame()) @ rot.transform(radius * np.eye(3), middle)
+    return Body(anatomy, facing, up, ground_height(study.rig, anatomy), reach, floor.tolist())
+
+
+def _footfalls(study: Study, clip: bpy.types.Action) -> Footfalls:
+    rig, notes, render = study.rig, study.notes(clip), bpy.context.scene.render
+    inputs = inputs_digest(Reading(rig, clip), study.skeleton, study.anatomy(), notes)
+    key = rig.session_uid, clip.name, inputs, render.fps / render.fps_base, rig.matrix_world.to_scale()[:]
+    if key not in _last:
+        report = describe_clip(study.walk(clip))
+        _last.clear()
+        _last[key] = Footfalls(report, notes, {foot.leg: _bar(foot, *report.cycle) for foot in report.feet})
+    return _last[key]
+
+
+def _bar(foot: Foot, start: float, end: float) -> Bar:
+    edges = sorted({start, end, *(frame for stance in foot.stances for frame in stance)})
+    return [((b - a) / (end - start), is_down(foot, (a + b) / 2)) for a, b in pairwise(edges)]

@@ -1,0 +1,1 @@
+"""What lies around a creature: ground, paths, guides, and the lines that tools draw."""

@@ -1,0 +1,42 @@
+"""Lines that show a tool's work in the viewport. They are curves that do not render, and each run draws them anew."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ...motion.rotations import Floats
+from .guides import collection
+
+MARK = "creature_mark"
+_COLOURS = {"good": (0.15, 0.8, 0.35), "plain": (0.2, 0.5, 1.0), "room": (1.0, 0.7, 0.1), "bad": (1.0, 0.1, 0.1)}
+
+
+def draw_mark(rig: Any, name: str, lines: Sequence[Floats], kind: str, width: float, bone: str = "") -> None:
+    """`lines` are in the world. With a `bone`, they are in armature space at rest, and ride on it."""
+    key = f"{rig.name}: {name}"
+    for old in [each for each in bpy.data.objects if each.get(MARK) == key and not each.library]:
+        own: Any = old.data
+        bpy.data.batch_remove([old, own] if own.users == 1 else [old])
+    if not len(lines):
+        return
+    data: Any = bpy.data.curves.new(name, "CURVE")
+    data.dimensions, data.bevel_depth, data.bevel_resolution = "3D", width, 0
+    for line in lines:
+        spline = data.splines.new("POLY")
+        spline.points.add(len(line) - 1)
+        spline.points.foreach_set("co", np.c_[line, np.ones(len(line))].astype(np.float32).ravel())
+    material = bpy.data.materials.get(f"Creature {kind}") or bpy.data.materials.new(f"Creature {kind}")
+    material.diffuse_color = (*_COLOURS[kind], 1)
+    data.materials.append(material)
+    mark = bpy.data.objects.new(name, data)
+    mark[MARK], mark.hide_render, mark.hide_select = key, True, True
+    if bone:
+        own = rig.data.bones[bone]
+        mark.parent, mark.parent_type, mark.parent_bone = rig, "BONE", bone
+        mark.matrix_parent_inverse = (own.matrix_local @ Matrix.Translation((0, own.length, 0))).inverted()
+    collection().objects.link(mark)

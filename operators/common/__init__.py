@@ -1,0 +1,1 @@
+"""What every tool's buttons are built from."""

@@ -1,0 +1,82 @@
+"""The armature and the clip that the panels are about."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+
+from ...creature_tools.errors import CreatureError
+from ...creature_tools.hints import GAIT_WORDS, WALK_WORDS, hinted
+
+PICKED = "creature_picked"  # a pointer on the armature
+LOOKER = "creature_looker"  # on a look-at's target: the armature's name, so that its panels stay during a drag
+
+
+def active_rig(context: Any) -> bpy.types.Object | None:
+    """The active armature, or the one that the active object is skinned to or hangs from. Cheap enough to draw."""
+    each = context.view_layer.objects.active
+    while each and each.type != "ARMATURE":
+        looker = context.view_layer.objects.get(str(each.get(LOOKER, "")))
+        if looker and looker.type == "ARMATURE":
+            return looker
+        skins = (modifier.object for modifier in each.modifiers if modifier.type == "ARMATURE" and modifier.object)
+        each = next(skins, each.parent)
+    return each
+
+
+def rig_in_hand(context: Any, name: str = "") -> bpy.types.Object:
+    """The armature called `name`, or the active one, or else the one that a command would pick."""
+    from ...creature_tools.scene import lookup, renames
+
+    try:
+        rig = (None if name else active_rig(context)) or lookup.find_rig(name)
+    except CreatureError as error:
+        raise CreatureError(str(error).replace("Name one with --armature", "Select one")) from None
+    renames.follow_renames(rig)
+    return rig
+
+
+def source_clips(rig: bpy.types.Object) -> list[bpy.types.Action]:
+    """The clips of `rig`, less the sets baked from them. One that was converted or polished is a source too."""
+    from ...creature_tools.scene import lookup
+    from ...creature_tools.scene.clips import recipes
+    from ...creature_tools.scene.clips.layers import LAYER
+
+    clips = (clip for clip in lookup.clips_of(rig) if LAYER not in clip)
+    return [
+        clip
+        for clip in clips
+        if getattr(recipes.recipe_of(clip), "tool", "rig") in ("rig", "chop", "retime", "weak-spot")
+    ]
+
+
+def picked_clip(rig: bpy.types.Object, clips: list[bpy.types.Action] | None = None) -> bpy.types.Action | None:
+    """The one that the artist picked, or else the likely walk."""
+    clips = source_clips(rig) if clips is None else clips
+    if (picked := rig.get(PICKED)) in clips:
+        return picked
+    playing = rig.animation_data.action if rig.animation_data else None
+
+    def rank(clip: bpy.types.Action) -> tuple[Any, ...]:
+        gaits = [not hinted(clip.name, *words) for words in (WALK_WORDS, GAIT_WORDS)]
+        return *gaits, all(gaits) and clip != playing, len(clip.name)
+
+    return min(clips, key=rank, default=None)
+
+
+def clip_in_hand(rig: bpy.types.Object, name: str = "") -> bpy.types.Action:
+    from ...creature_tools.scene import lookup
+
+    clip = lookup.find_action(rig, name) if name else picked_clip(rig)
+    if clip is None:
+        raise CreatureError(f"'{rig.name}' has no clips: no action keys its bones. Animate it, or import a clip.")
+    return clip
+
+
+def clip_on_show(rig: bpy.types.Object) -> bpy.types.Action:
+    """The one that plays, or else the picked one."""
+    from ...creature_tools.scene.clips import playback, stack
+
+    playing = rig.animation_data.action if rig.animation_data else None
+    return playback.playing(rig) or playing or stack.shown_base(rig) or clip_in_hand(rig)

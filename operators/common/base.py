@@ -1,0 +1,194 @@
+"""What all our buttons share: one undo step, and results and errors in the panel and the status bar."""
+
+from __future__ import annotations
+
+import time
+import traceback
+from typing import Any
+
+import bpy
+
+from ...creature_tools.errors import CreatureError
+from ...creature_tools.jobs.job import Steps, finish
+from . import notices, watching
+from .active import active_rig, rig_in_hand
+from .properties import from_property
+from .tools import Tool
+
+_SLICE = 0.05  # seconds of work between two looks at the keyboard
+
+
+class Button(bpy.types.Operator):
+    """Quick work. A subclass gives `topic` and `act`, and may add to `obstacle`."""
+
+    bl_options = {"UNDO"}
+    topic = ""  # the panel that shows its notices
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str:
+        """Why the button is disabled, if it is. This runs on every redraw."""
+        return ""
+
+    def act(self, context: Any) -> str:
+        """Does the work or raises a CreatureError, and returns a line about it, or nothing."""
+        raise NotImplementedError
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        if reason := cls.obstacle(context):
+            cls.poll_message_set(reason)
+        return not reason
+
+    def execute(self, context: Any) -> set[Any]:
+        try:
+            return self.succeed(context, self.act(context))
+        except Exception as error:
+            return self.fail(context, error)
+
+    def succeed(self, context: Any, text: str) -> set[Any]:
+        self._post(context, text, failed=False)
+        if text:
+            self.report({"INFO"}, text)
+        return {"FINISHED"}
+
+    def fail(self, context: Any, error: Exception) -> set[Any]:
+        text = notices.without_flags(str(error))
+        if not isinstance(error, CreatureError):
+            traceback.print_exception(error)
+            text = f"A fault in Creature Tools: {error!r}. Please report it, with the console's output."
+        self._post(context, text, failed=True, retry=self._replacing() if "--replace" in str(error) else None)
+        # An error is a pop-up after a click, and the exception that a script needs.
+        self.report({"WARNING" if self.options.is_invoke else "ERROR"}, text)
+        return {"CANCELLED"}
+
+    def _replacing(self) -> tuple[str, dict[str, Any]]:
+        properties: Any = self.properties
+        names = (each.identifier for each in properties.bl_rna.properties if not each.is_readonly)
+        given = {name: getattr(properties, name) for name in names if properties.is_property_set(name)}
+        return type(self).bl_idname, given | {"replace": True}
+
+    def _post(self, context: Any, text: str, failed: bool, retry: Any = None) -> None:
+        rig = active_rig(context)
+        notices.latest[self.topic] = notices.Notice(text, failed, rig.name if rig else "", retry)
+        watching.changed()
+
+
+class DialogButton(Button):
+    """Asks for its properties first, which `fill` starts off."""
+
+    def fill(self, context: Any) -> None:
+        pass
+
+    def title(self) -> str:
+        return self.bl_label
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        try:
+            self.fill(context)
+        except Exception as error:
+            return self.fail(context, error)
+        return context.window_manager.invoke_props_dialog(self, title=self.title())
+
+
+class LongButton(Button):
+    """Work in `steps`: with progress and Esc after a click, and straight through for a script."""
+
+    def steps(self, context: Any) -> Steps[str]:
+        raise NotImplementedError
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str:
+        return "Leave Edit Mode first" if context.mode == "EDIT_ARMATURE" else ""
+
+    def act(self, context: Any) -> str:
+        return finish(self.steps(context))
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        self._work = self.steps(bpy.context)
+        self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
+        context.window_manager.modal_handler_add(self)
+        context.window.cursor_modal_set("WAIT")
+        self._show_progress(context, 0)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Any, event: Any) -> set[Any]:
+        """Keeps every other event to itself: the work holds data that an edit or an undo would free."""
+        if event.type == "ESC":
+            self.cancel(context)
+            self.succeed(context, "Stopped. Nothing was changed")
+            return {"CANCELLED"}
+        if event.type != "TIMER":
+            return {"RUNNING_MODAL"}
+        try:
+            until, done = time.monotonic() + _SLICE, next(self._work)
+            while time.monotonic() < until:
+                done = next(self._work)
+        except StopIteration as stop:
+            self.cancel(context)
+            return self.succeed(context, stop.value)
+        except Exception as error:
+            self.cancel(context)
+            return self.fail(context, error)
+        self._show_progress(context, done)
+        return {"RUNNING_MODAL"}
+
+    def cancel(self, context: Any) -> None:
+        notices.progress.pop(self.topic, None)
+        context.window_manager.event_timer_remove(self._timer)
+        if context.window:
+            context.window.cursor_modal_restore()
+            context.workspace.status_text_set(None)
+        self._work.close()
+
+    def _show_progress(self, context: Any, done: float) -> None:
+        notices.progress[self.topic] = done
+        context.workspace.status_text_set(f"{self.bl_label}: {done:.0%}. Esc stops it")
+        watching.redraw("UI")
+
+
+class JobButton(LongButton):
+    """Runs the job of a subclass's `tool`, as `creature.<its name>`, with a property for each setting.
+
+    A click takes what is not given from the panel. A script gets the defaults, whatever the panel shows.
+    """
+
+    tool: Tool
+
+    def __init_subclass__(cls, **more: Any) -> None:
+        super().__init_subclass__(**more)
+        if "tool" not in cls.__dict__:
+            return
+        cls.topic = cls.topic or cls.tool.name
+        if "bl_idname" not in cls.__dict__:
+            cls.bl_idname = f"creature.{cls.tool.name.replace('-', '_')}"
+        about = "The armature; if empty, the active one"
+        armature = bpy.props.StringProperty(name="Armature", description=about, options={"SKIP_SAVE"})
+        cls.__annotations__ = cls.tool.operator_properties() | {"armature": armature} | cls.__annotations__
+
+    def implied(self, rig: bpy.types.Object) -> dict[str, Any]:
+        """Values for settings that were not given, such as the picked clip."""
+        return {}
+
+    def is_click(self) -> bool:
+        return self.options.is_invoke
+
+    def run(self, rig: bpy.types.Object, settings: Any) -> Steps[Any]:
+        return self.tool.job.steps(rig, settings)
+
+    def summary(self, report: Any) -> str:
+        """One line about the job's report."""
+        return report.summary()
+
+    def steps(self, context: Any) -> Steps[str]:
+        from ...creature_tools.jobs.presets import settings_with
+
+        properties: Any = self.properties
+        rig, preset = rig_in_hand(context, properties.armature), getattr(properties, "preset", "")
+        values = self.tool.chosen(rig) if self.is_click() else {}
+        if preset:
+            values = {name: value for name, value in values.items() if not self.tool.settings[name].in_presets}
+        values |= self.implied(rig)
+        for name, setting in self.tool.settings.items():
+            if properties.is_property_set(name):
+                values[name] = from_property(setting, getattr(properties, name))
+        return self.summary((yield from self.run(rig, settings_with(self.tool.job, preset, values))))

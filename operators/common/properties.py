@@ -1,0 +1,70 @@
+"""Blender's property for each kind of setting, and the way back to the setting's value."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import bpy
+
+from ...creature_tools.errors import CreatureError
+from ...creature_tools.jobs.settings import Setting
+
+_LARGEST = 1e30
+
+
+def property_for(setting: Setting, in_panel: bool = False, **more: Any) -> Any:
+    """An operator takes degrees, like the command. A panel's property holds radians, which Blender shows as degrees."""
+    more |= {"name": setting.label, "description": setting.help}
+    more |= {"default": to_property(setting, setting.default, in_panel)}
+    more["options"] = set() if in_panel else {"SKIP_SAVE"}
+    if setting.kind == "bool":
+        return bpy.props.BoolProperty(**more)
+    if setting.kind == "choice":
+        return bpy.props.EnumProperty(
+            items=[(each, each.replace("_", " ").title(), "") for each in setting.choices], **more
+        )
+    if setting.whole:
+        limits: Any = {"min": int(setting.least), "max": int(setting.most)} if in_panel else {}
+        return bpy.props.IntProperty(**more, **limits)
+    if setting.kind == "number":
+        least, most = (to_property(setting, each, in_panel) for each in (setting.least, setting.most))
+        looks: dict[str, Any] = {
+            "degrees": {"subtype": "ANGLE", "precision": 0, "step": 100} if in_panel else {},
+            "percent": {"subtype": "PERCENTAGE", "precision": 0 if setting.most > 10 else 2},
+            "length": {"subtype": "DISTANCE", "precision": 3},
+        }.get(setting.unit, {})
+        if in_panel:  # a script's value is refused when out of range, and not clamped in silence
+            more |= {"min": max(least, -_LARGEST), "max": min(most, _LARGEST)}
+        return bpy.props.FloatProperty(**looks, **more)
+    if not setting.is_path:
+        return bpy.props.StringProperty(**more)
+    if in_panel and bpy.app.version >= (4, 5):
+        more["options"] = {"PATH_SUPPORTS_BLEND_RELATIVE"}
+    return bpy.props.StringProperty(subtype="DIR_PATH" if setting.kind == "folder_out" else "FILE_PATH", **more)
+
+
+def to_property(setting: Setting, value: Any, in_panel: bool = False) -> Any:
+    if setting.kind == "numbers":
+        return ", ".join(f"{each:g}" for each in value)
+    if setting.kind == "texts":
+        return "\n".join(value)
+    if setting.whole:
+        return int(value)
+    if setting.kind == "number" and setting.unit == "degrees" and in_panel:
+        return math.radians(value)
+    return value
+
+
+def from_property(setting: Setting, value: Any, in_panel: bool = False) -> Any:
+    if setting.kind == "numbers":
+        try:
+            return tuple(float(each) for each in value.replace(",", " ").replace("°", " ").split())
+        except ValueError:
+            raise CreatureError(f"'{setting.name}' must be numbers with commas between, not {value!r}.") from None
+    if setting.kind == "texts":
+        return tuple(value.splitlines())
+    if setting.kind == "number" and not setting.whole:
+        number = math.degrees(value) if setting.unit == "degrees" and in_panel else value
+        return float(f"{number:.6g}")  # Blender keeps single precision
+    return bpy.path.abspath(value) if setting.is_path and value else value

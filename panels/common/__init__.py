@@ -1,0 +1,1 @@
+"""What every tool's panel is built from."""

@@ -1,0 +1,34 @@
+"""The row in which a clip is picked."""
+
+from typing import Any
+
+import bpy
+
+from ...operators.clips import CLIPS
+from ...operators.common.active import active_rig
+from .base import draw_button, labelled
+
+
+def draw_clip_picker(layout: Any, rig: bpy.types.Object) -> None:
+    clips = CLIPS.get(rig)
+    text = (clips.picked or "No clips") if clips else "…"
+    labelled(layout, "Clip").menu("CREATURE_MT_clips", text=text, icon="ACTION")
+
+
+class CREATURE_MT_clips(bpy.types.Menu):
+    """The straight cycle to work from"""
+
+    bl_label, bl_options = "Clips", {"SEARCH_ON_KEY_PRESS"}
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.operator_context = "INVOKE_DEFAULT"
+        rig = active_rig(context)
+        clips = CLIPS.get(rig) if rig else None
+        for name in clips.names if clips else ():
+            draw_button(layout, "creature.pick_clip", {"action": name}, text=name)
+        if not (clips and clips.names):
+            layout.label(text="No action keys this armature's bones")
+
+
+CLASSES = (CREATURE_MT_clips,)

@@ -1,0 +1,48 @@
+"""In Pose Mode, how far each limb in IK can stretch: an arc at its limit, and a fainter one where it goes soft."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import bpy
+from mathutils import Vector
+
+from ...operators.common.active import active_rig
+from ...operators.rig import STATUS
+from .overlay import draw_lines
+
+_ARC = [Vector((0, math.cos(step * 0.05), math.sin(step * 0.05))) for step in range(-7, 8)]
+_handles: list[Any] = []
+
+
+def _draw() -> None:
+    context: Any = bpy.context
+    rig = active_rig(context) if context.mode == "POSE" and context.space_data.overlay.show_overlays else None
+    status = STATUS.get(rig) if rig and "creature_rigging" in rig else None
+    if not rig or not status:
+        return
+    import gpu
+
+    gpu.state.blend_set("ALPHA")
+    bones: Any = rig.pose.bones
+    for _, controls in status.record.limbs:
+        middle = controls.offsets[(len(controls.offsets) - 1) // 2]
+        plane, target, pole, knee = map(bones.get, (controls.plane, controls.target, controls.pole, middle))
+        if not (plane and target and pole and knee and target.get("ik")):
+            continue
+        world = rig.matrix_world @ plane.matrix
+        is_beyond = (plane.matrix.inverted_safe() @ target.head).length > controls.max_stretch
+        draw_lines([[world @ (point * controls.max_stretch) for point in _ARC]], "feet" if is_beyond else "legs", 2.5)
+        soft = [world @ (point * controls.soft_start) for point in _ARC]
+        draw_lines([soft, [rig.matrix_world @ knee.head, rig.matrix_world @ pole.head]], "ground", 1)
+    gpu.state.blend_set("NONE")
+
+
+def register() -> None:
+    _handles.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_VIEW"))
+
+
+def unregister() -> None:
+    while _handles:
+        bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
