@@ -27,7 +27,7 @@ ZIP := dist/creature_tools-$(shell sed -n 's/^version = "\(.*\)"/\1/p' blender_m
 # $(call make_venv,FOLDER,PYTHON VERSION)
 make_venv = test -x $(1)/bin/python || { python="$(or $(PYTHON),$$(tools/find-python $(2)))" && "$$python" -m venv $(1); }
 
-.PHONY: test test-blender sweep demo zip bench lint setup readers clean
+.PHONY: test test-blender sweep reference demo zip bench lint setup readers clean
 
 test: setup readers
 	$(VENV)/bin/python -m pytest $(PYTEST_ARGS)
@@ -35,10 +35,14 @@ test: setup readers
 sweep: setup
 	$(VENV)/bin/python tests/sweep.py
 
+reference: setup
+	CREATURE_REWRITE=1 $(VENV)/bin/python -m pytest tests/test_docs.py tests/released
+
 demo: setup
 	$(VENV)/bin/creature sample --out build/demo/sample.blend
 	$(VENV)/bin/creature turns build/demo/sample.blend --action Walk --out build/demo/turns.blend \
 		--plot build/demo/footprints.svg --preview build/demo/turns.gif
+	$(VENV)/bin/creature export build/demo/turns.blend --out build/demo/game --engine godot
 	rm -rf build/demo/wardrobe
 	$(VENV)/bin/creature wardrobe build/demo/wardrobe --preset sample
 	$(VENV)/bin/creature generate build/demo/wardrobe/generators/crowd.json --count 19 --seed 1
@@ -49,7 +53,7 @@ zip: setup
 	mkdir -p dist
 	$(VENV)/bin/python "$$(find $(VENV) -path '*/bl_pkg/cli/blender_ext.py')" build --output-filepath $(ZIP)
 
-BENCH ?= turns rig neck assemble export walking attacks feathers
+BENCH ?= turns rig neck assemble export walking attacks feathers start
 bench: setup
 	status=0; for each in $(BENCH); do $(VENV)/bin/python benchmarks/$$each.py || status=1; done; exit $$status
 

@@ -60,7 +60,7 @@ class Parser(argparse.ArgumentParser):
             dest=setting.name,
             default=argparse.SUPPRESS,
             required=required,
-            help=_help(setting),
+            help=help_of(setting),
             **options,
         )
 
@@ -113,7 +113,7 @@ def _numbers(setting: Setting, text: str) -> list[float]:
     return [_number(setting, each) for each in text.replace(",", " ").split() or [text]]
 
 
-def _help(setting: Setting) -> str:
+def help_of(setting: Setting) -> str:
     notes: list[str] = [setting.unit] if setting.unit in ("degrees", "percent", "frames") else []
     if math.isfinite(setting.least) and math.isfinite(setting.most):
         notes.append(f"{setting.least:.12g} to {setting.most:.12g}")

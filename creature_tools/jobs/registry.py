@@ -69,3 +69,7 @@ def find_job(name: str) -> Job:
 
 def all_jobs() -> list[Job]:
     return [find_job(name) for name in NAMES]
+
+
+def module_of(name: str) -> str:
+    return (_JOBS | _FILE_JOBS)[name]

@@ -8,16 +8,11 @@ from typing import Any
 import bpy
 
 from ...creature_tools.jobs.job import Steps
-from .active import clip_in_hand, clip_on_show
+from .active import clip_on_show
 from .base import JobButton
 from .tools import Tool
 
 Implied = Callable[[Tool, bpy.types.Object], dict[str, Any]]
-
-
-def the_cycle(_tool: Tool, rig: bpy.types.Object) -> dict[str, Any]:
-    """The clip that is picked for the turns."""
-    return {"action": clip_in_hand(rig).name}
 
 
 def its_own_clip(tool: Tool, rig: bpy.types.Object) -> dict[str, Any]:

@@ -1,0 +1,52 @@
+import json
+import os
+import shutil
+from pathlib import Path
+
+import bpy
+import numpy as np
+import pytest
+
+from support import engines, processes
+from support.playing import play
+
+BLENDER = processes.REAL_BLENDER or os.environ.get("BLENDER") or shutil.which("blender")
+pytestmark = pytest.mark.skipif(not (BLENDER and shutil.which("xvfb-run")), reason="needs xvfb-run and a real Blender")
+
+
+def travel(folder, journey, *paths):
+    user, archive = folder / "user", folder / "extension.zip"
+    user.mkdir()
+    build = BLENDER, "--background", "--command", "extension", "build", "--output-filepath", archive
+    processes.run(*build, BLENDER_USER_RESOURCES=str(user)).check_returncode()
+    done = processes.run(
+        *("xvfb-run", "-a", "-s", "-screen 0 1280x900x24", BLENDER, "--factory-startup", "--enable-event-simulate"),
+        *("--window-geometry", 0, 0, 1280, 900, "--python", Path(__file__).with_name("journeys.py")),
+        *("--", journey, archive, folder, *paths),
+        BLENDER_USER_RESOURCES=str(user),
+    )
+    output = done.stdout + done.stderr
+    assert "ARRIVED" in output, output[-3000:]
+    assert not [sign for sign in ("Traceback", "rna_uiItem", "RNA_") if sign in output], output[-3000:]
+    bpy.ops.wm.open_mainfile(filepath=str(folder / "it.blend"), use_scripts=False)  # with no extension
+    return [json.loads(each.read_text()) for each in (folder / "game").glob("*.manifest.json")]
+
+
+def test_from_an_imported_horse_to_a_walk_over_hills_and_an_export(tmp_path, assets):
+    (manifest,) = travel(tmp_path, "creature", assets / "creatures" / "horse.glb")
+    assert {"Walk on_L90", "Walk on_base", "Walk on_neck_yaw", "Walk on_follow"} <= {
+        it["action"] for it in manifest["clips"]
+    }
+    assert "Flap" not in [each["name"] for each in manifest["clips"]]
+    assert "Skull" in manifest["creature"]["masks"]["head"]
+    engines.in_three(tmp_path / "game" / manifest["model"])
+    assert np.ptp(play(bpy.data.objects[manifest["name"]], "Walk on_follow").head("Skull"), axis=0).max() > 0.8
+
+
+def test_from_the_villagers_meshes_to_a_crowd_and_an_export(tmp_path, assets):
+    shutil.copytree(assets / "villagers", tmp_path / "villagers", copy_function=shutil.copyfile)
+    for folder in [tmp_path / "villagers", *filter(Path.is_dir, (tmp_path / "villagers").rglob("*"))]:
+        folder.chmod(0o755)
+    manifests = travel(tmp_path, "crowd", tmp_path / "villagers")
+    assert len(manifests) == sum(each.type == "ARMATURE" for each in bpy.context.scene.objects) >= 10
+    engines.in_three(tmp_path / "game" / manifests[0]["model"])
