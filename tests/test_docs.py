@@ -92,7 +92,7 @@ def test_every_link_and_picture_leads_somewhere():
 
 def section(name):
     if name == "sample":
-        return "### sample\n\n`creature sample --out OUT.blend [--of creature|bird|hills|level]` saves one of our samples.\n"
+        return "### sample\n\n`creature sample --out OUT.blend [--of creature|bird|hills|level]` saves a sample.\n"
     is_job = name in registry.NAMES
     job = registry.find_job(name) if is_job else registry.find_file_job(name)
     takes = "FILE" + " --out OUT.blend" * job.changes_scene if is_job else job.takes[0] + "…" * job.many
@@ -122,8 +122,8 @@ def section(name):
 
 def test_the_reference_is_made_from_the_settings():
     opening = (
-        "# Command reference\n\n`make reference` writes this page from the settings. Each command also takes `--json`, and "
-        "each that takes a FILE also\n`--armature`: see [what they share](commands.md).\n"
+        "# Command reference\n\n`make reference` writes this page from the settings. Each command also takes `--json`,"
+        "\nand each that takes a FILE also `--armature`: see [what they share](commands.md).\n"
     )
     groups = (f"## {group}\n\n" + "\n".join(map(section, names)) for group, names in registry.GROUPS.items())
     text, page = "\n".join([opening, *groups]), CHECKOUT / "docs" / "reference.md"

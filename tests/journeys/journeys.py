@@ -1,0 +1,153 @@
+"""Run by a real Blender with a window: a new user's first ten minutes. After `--` come the journey and its paths."""
+
+import json
+import os
+import sys
+import time
+from pathlib import Path
+
+import bpy
+
+sys.path.append(str(Path(__file__).parent))
+from hands import EXTENSION, Hands, ours, play
+
+hands = Hands(os.environ.get("CREATURE_PICTURES", ""))
+
+
+def contents():
+    rigs = [each for each in bpy.data.objects if each.type == "ARMATURE"]
+    return {
+        "objects": sorted(bpy.context.scene.objects.keys()),
+        "clips": sorted(bpy.data.actions.keys()),
+        "bones": {rig.name: rig.data.bones.keys() for rig in rigs},
+        "stored": {rig.name: {key: each for key, each in rig.items() if isinstance(each, str)} for rig in rigs},
+        "tracks": {rig.name: rig.animation_data.nla_tracks.keys() for rig in rigs if rig.animation_data},
+    }
+
+
+def no_failure():
+    failures = [notice.text for notice in ours("operators.common.notices").latest.values() if notice.failed]
+    assert not failures, failures
+
+
+def step(name, *actions):
+    """Does it, and then holds that one undo takes it back and one redo brings it again."""
+    print("STEP", name, flush=True)
+    before = contents()
+    for action in actions:
+        yield from action
+    no_failure()
+    after = contents()
+    assert after != before, f"'{name}' changed nothing"
+    yield from hands.picture(name)
+    yield from hands.key("Z", ctrl=True)
+    assert contents() == before, f"Undo did not take back '{name}'"
+    yield from hands.key("Z", ctrl=True, shift=True)
+    assert contents() == after, f"Redo did not bring back '{name}'"
+
+
+def install(archive):
+    yield from hands.key("A")
+    yield from hands.key("DEL")
+    yield from hands.key("SPACE", ctrl=True)
+    with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
+        bpy.ops.extensions.package_install_files("INVOKE_DEFAULT")  # what Install from Disk calls
+    yield from hands.choose_file(archive)
+    while EXTENSION not in bpy.context.preferences.addons:
+        yield
+    yield from hands.open_tab()
+
+
+def import_gltf(path):
+    yield from hands.search("Import glTF")
+    yield from hands.choose_file(path)
+
+
+def active_rig():
+    return ours("operators.common.active").active_rig(bpy.context)
+
+
+def rename(owner, name):
+    """As a field of the Properties editor does."""
+    owner.name = name
+    bpy.ops.ed.undo_push(message="Rename")
+    yield from hands.settle()
+
+
+def export(folder, *values):
+    yield from hands.unfold("export")
+    yield from hands.find("creature.export(", *values)
+    yield from hands.press("LEFTMOUSE")
+    os.makedirs(folder)
+    yield from hands.choose_file(f"{folder}/")
+    no_failure()
+    yield from hands.picture("export-all" if values else "export")
+
+
+def save_and_reopen(path):
+    before = contents()
+    yield from hands.key("S", ctrl=True)
+    yield from hands.choose_file(path)
+    with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
+        bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False)
+    yield
+    assert contents() == before
+
+
+def creature(archive, folder, file=""):
+    yield from install(archive)
+    yield from import_gltf(file) if file else hands.click("add_sample")
+    if file:
+        yield from step("detect", hands.click("detect"))
+    yield from hands.picture("creature")
+    name = active_rig().name
+    yield from rename(active_rig().data.bones[json.loads(active_rig()["creature_anatomy"])["head"]], "Skull")
+    yield from rename(next(each for each in bpy.data.actions if each.name.startswith("Walk")), "Walk on")
+    yield from hands.unfold("rig")
+    yield from step("rig", hands.click("rig"))
+    yield from hands.unfold("turns")
+    yield from step("turns", hands.click("turns"))
+    yield from hands.unfold("neck")
+    yield from step("neck", hands.click("neck"))
+    yield from hands.unfold("walking")
+    yield from hands.unfold("follow")
+    yield from step("hills", hands.click("add_hills"))
+    yield from step("follow", hands.click("follow"))
+    yield from step("drive", hands.click("drive", "record=True"), drive())
+    bpy.ops.creature.add_sample_bird("EXEC_DEFAULT", True)
+    bpy.context.view_layer.objects.active = bpy.data.objects[name]
+    yield from export(f"{folder}/game")
+    yield from save_and_reopen(f"{folder}/it.blend")
+    return contents()
+
+
+def drive():
+    hands.send("W", "PRESS")
+    hands.send("A", "PRESS")
+    start, deadline = active_rig().location.copy(), time.monotonic() + 30
+    while (active_rig().location - start).length < 0.9 and time.monotonic() < deadline:
+        yield
+    yield from hands.press("RET")
+    yield from hands.settle()
+    assert active_rig().location == start
+
+
+def crowd(archive, folder, meshes=""):
+    yield from install(archive)
+    yield from hands.unfold("assemble")
+    if meshes:
+        yield from hands.click("wardrobe_new")
+        yield from hands.choose_file(f"{meshes}/")
+    else:
+        yield from hands.click("wardrobe_sample")
+    no_failure()
+    yield from hands.picture("wardrobe")
+    yield from hands.unfold("assemble_tools")
+    yield from step("crowd", hands.click("generate"), hands.confirm())
+    yield from export(f"{folder}/game", "every_armature=True")
+    yield from save_and_reopen(f"{folder}/it.blend")
+    return contents()
+
+
+name, *paths = sys.argv[sys.argv.index("--") + 1 :]
+play({"creature": creature, "crowd": crowd}[name](*paths), seconds=280)
