@@ -127,15 +127,12 @@ def _job(job: Job, arguments: list[str]) -> Result:
     if presets.preset_settings(job):
         names = ", ".join(presets.preset_names(job.name)).replace("%", "%%")
         parser.add_argument("--preset", metavar="NAME", help=f"A .json file, or one of: {names}. Flags win over it")
-    for setting in settings_of(job.settings):
-        parser.add_setting(setting, required=setting.name in job.required)
-    parser.add_argument("--json", action="store_true", help=_JSON_HELP)
+    _add_flags(parser, job)
     if _asks_for_help(arguments):
         return _as_help(parser.format_help())
 
     call = parser.parse(arguments)
-    given = {each.name: getattr(call, each.name) for each in settings_of(job.settings) if each.name in call}
-    settings = presets.settings_with(job, call.preset, given)
+    settings = presets.settings_with(job, call.preset, _given(call, job))
     with _progress_bar(job.name) as progress:
         report = on_file.run_on_file(
             job, settings, call.file, call.armature, call.out if job.changes_scene else "", progress
@@ -149,21 +146,27 @@ def _file_job(job: FileJob, arguments: list[str]) -> Result:
     parser = Parser(job.name, job.summary)
     metavar, about = job.takes
     parser.add_argument("paths", metavar=metavar, help=about, nargs="+" if job.many else None)
-    for setting in settings_of(job.settings):
-        parser.add_setting(setting, required=setting.name in job.required)
-    parser.add_argument("--json", action="store_true", help=_JSON_HELP)
+    _add_flags(parser, job)
     if _asks_for_help(arguments):
         return _as_help(parser.format_help())
 
     call = parser.parse(arguments)
-    settings = job.settings(
-        **{each.name: getattr(call, each.name) for each in settings_of(job.settings) if each.name in call}
-    )
+    settings = job.settings(**_given(call, job))
     if job.needs_blender:
         _load_blender()
     with _progress_bar(job.name) as progress:
         report = finish(job.steps(call.paths, settings), progress)
     return Result(report.as_text(), report.as_json(), FAILED if getattr(report, "failed", False) else DONE)
+
+
+def _add_flags(parser: Parser, job: Job | FileJob) -> None:
+    for setting in settings_of(job.settings):
+        parser.add_setting(setting, required=setting.name in job.required)
+    parser.add_argument("--json", action="store_true", help=_JSON_HELP)
+
+
+def _given(call: Any, job: Job | FileJob) -> dict[str, Any]:
+    return {each.name: getattr(call, each.name) for each in settings_of(job.settings) if each.name in call}
 
 
 def _add_out(parser: Parser) -> None:

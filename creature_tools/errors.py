@@ -10,5 +10,7 @@ def explain(error: BaseException) -> str:
         return str(error)
     if isinstance(error, KeyboardInterrupt):
         return "Interrupted."
+    if isinstance(error, UnicodeEncodeError):
+        return f"This system's encoding cannot spell {error.object[-200:]!a}. Set LC_ALL=C.UTF-8, or rename it."
     words = " ".join(str(error).strip().splitlines()[-1:])
     return f"Unexpected {type(error).__name__}: {words}. Please report it, with what CREATURE_DEBUG=1 then prints."

@@ -74,7 +74,7 @@ def _options(setting: Setting) -> dict[str, Any]:
     if setting.kind == "numbers":
         return {"action": _AddNumbers, "type": partial(_numbers, setting), "nargs": "+", "metavar": "N"}
     if setting.kind == "choice":
-        return {"choices": setting.choices}
+        return {"choices": setting.choices, "type": setting.spelt}
     repeatable = {"action": "append"} if setting.kind == "texts" else {}
     metavar = "DIR" if setting.kind == "folder_out" else "PATH" if setting.is_path else "NAME"
     return {"type": partial(_text, setting), "metavar": metavar, **repeatable}

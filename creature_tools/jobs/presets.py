@@ -70,7 +70,7 @@ def load_preset(job: Job, name_or_path: storage.PathLike) -> dict[str, Any]:
     storage.check_keys(values, known, where)
     for name, value in values.items():
         try:
-            known[name].check(value)
+            known[name].check(known[name].spelt(value))
         except CreatureError as error:
             raise CreatureError(f"{where}: {error}") from None
     return values

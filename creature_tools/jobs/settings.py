@@ -41,6 +41,11 @@ class Setting:
     def flag(self) -> str:
         return "--" + self.name.replace("_", "-")
 
+    def spelt(self, value: Any) -> Any:
+        """A choice as it is listed, whatever its letter case."""
+        choices = self.choices if self.kind == "choice" and isinstance(value, str) else ()
+        return next((each for each in choices if each.casefold() == value.casefold()), value)
+
     def check(self, value: Any) -> None:
         many = self.kind in ("numbers", "texts")
         if many and not isinstance(value, tuple | list):
@@ -84,12 +89,11 @@ class Checked:
 
     def __post_init__(self) -> None:
         for each in settings_of(type(self)):
-            value = getattr(self, each.name)
+            value = each.spelt(getattr(self, each.name))
             if each.kind == "texts" and isinstance(value, str):
                 value = (value,)
             each.check(value)
-            if each.kind in ("numbers", "texts"):
-                object.__setattr__(self, each.name, tuple(value))
+            object.__setattr__(self, each.name, tuple(value) if each.kind in ("numbers", "texts") else value)
 
 
 def anatomy_setting() -> str:

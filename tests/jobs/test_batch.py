@@ -12,6 +12,7 @@ import pytest
 from creature_tools.errors import CreatureError
 from creature_tools.jobs import batch
 from creature_tools.jobs.batch import pool
+from creature_tools.jobs.batch.job_file import read_job_file
 from creature_tools.scene.sample import add_sample
 from support import processes
 
@@ -68,6 +69,12 @@ def test_only_what_changed_runs_again(job):
     job.write_text(JOB + "scale = 2\n")
     assert ran(job, dry_run=True) == ["export B", "export a"]
     assert len(ran(job, force=True, dry_run=True)) == 4
+
+
+def test_a_command_and_a_choice_may_have_any_letter_case(job):
+    job.write_text(JOB.replace('"export"', '"Export"') + 'engine = "Unreal"\n')
+    export = read_job_file(str(job)).entries[1]
+    assert (export.job.name, export.values["engine"]) == ("export", "unreal")
 
 
 def test_a_bad_file_fails_alone_and_names_stay_text_on_the_page(job, tmp_path):

@@ -6,6 +6,7 @@ whatever is under it. A panel's heading has no command, so each gets a blank but
 
 import json
 import os
+import subprocess
 import sys
 import time
 import traceback
@@ -182,7 +183,9 @@ class Hands:
 
     def confirm(self):
         """The dialog that has just opened under the mouse."""
-        yield from self.move(self.place[0] + 2, self.place[1])
+        yield from wait(0.3)
+        for _ in range(3):  # up to its title: over a field, Enter would edit that
+            yield from self.move(self.place[0], self.place[1] + 10)
         yield from self.press("RET")
         yield from self.settle()
 
@@ -190,8 +193,12 @@ class Hands:
         if self.pictures:
             yield from self.key("HOME")
             yield from wait(0.5)
-            with bpy.context.temp_override(window=window(), area=viewport()):
-                bpy.ops.screen.screenshot_area(filepath=os.path.join(self.pictures, f"{name}.png"))
+            _screenshot(self.pictures, name)
+
+
+def _screenshot(folder, name):
+    """By ImageMagick, since Blender's own is black on a virtual screen."""
+    subprocess.run(["import", "-window", "root", os.path.join(folder, f"{name}.png")], check=False)
 
 
 def _landmark(panel, _context):
@@ -215,7 +222,7 @@ def play(journey, seconds):
         except Exception:
             traceback.print_exc()
             if folder := os.environ.get("CREATURE_PICTURES"):
-                bpy.ops.screen.screenshot(filepath=os.path.join(folder, "stuck.png"))
+                _screenshot(folder, "stuck")
         sys.stderr.flush()
         return os._exit(0)
 

@@ -84,14 +84,14 @@ def export(folder, *values):
     yield from hands.picture("export-all" if values else "export")
 
 
-def save_and_reopen(path):
+def save_and_reopen(folder):
     before = contents()
     yield from hands.key("S", ctrl=True)
-    yield from hands.choose_file(path)
+    yield from hands.choose_file(f"{folder}/")
     with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
-        bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False)
+        bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath, load_ui=False)
     yield
-    assert contents() == before
+    assert contents() == before, [(each, before[key]) for key, each in contents().items() if each != before[key]]
 
 
 def creature(archive, folder, file=""):
@@ -117,7 +117,7 @@ def creature(archive, folder, file=""):
     bpy.ops.creature.add_sample_bird("EXEC_DEFAULT", True)
     bpy.context.view_layer.objects.active = bpy.data.objects[name]
     yield from export(f"{folder}/game")
-    yield from save_and_reopen(f"{folder}/it.blend")
+    yield from save_and_reopen(folder)
     return contents()
 
 
@@ -145,7 +145,7 @@ def crowd(archive, folder, meshes=""):
     yield from hands.unfold("assemble_tools")
     yield from step("crowd", hands.click("generate"), hands.confirm())
     yield from export(f"{folder}/game", "every_armature=True")
-    yield from save_and_reopen(f"{folder}/it.blend")
+    yield from save_and_reopen(folder)
     return contents()
 
 

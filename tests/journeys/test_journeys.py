@@ -28,7 +28,7 @@ def travel(folder, journey, *paths):
     output = done.stdout + done.stderr
     assert "ARRIVED" in output, output[-3000:]
     assert not [sign for sign in ("Traceback", "rna_uiItem", "RNA_") if sign in output], output[-3000:]
-    bpy.ops.wm.open_mainfile(filepath=str(folder / "it.blend"), use_scripts=False)  # with no extension
+    bpy.ops.wm.open_mainfile(filepath=str(next(folder.glob("*.blend"))), use_scripts=False)  # with no extension
     return [json.loads(each.read_text()) for each in (folder / "game").glob("*.manifest.json")]
 
 

@@ -104,8 +104,8 @@ def _job(table: dict[str, Any], where: str) -> Job | FileJob:
     if "run" not in table:
         near = next((f" Did you mean it by '{key}'?" for key in table if storage.suggestion(key, ["run"])), "")
         raise CreatureError(f"{where} has no 'run'.{near} Give one of {storage.listed(names)}.")
-    if (name := table["run"]) not in names:
-        hint = storage.suggestion(str(name), names)
+    if (name := str(table["run"]).lower()) not in names:
+        hint = storage.suggestion(name, names)
         raise CreatureError(f"{where}: a job cannot run {name!r}.{hint} Commands: {storage.listed(names)}.")
     return registry.find_job(name) if name in registry.NAMES else registry.find_file_job(name)
 
@@ -115,6 +115,7 @@ def _value(setting: Setting, value: Any, where: str) -> Any:
         value = [value]
     if setting.kind == "choice" and type(value) is int:
         value = str(value)
+    value = setting.spelt(value)
     try:
         setting.check(value)
     except CreatureError as error:

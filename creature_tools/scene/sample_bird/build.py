@@ -7,45 +7,23 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...motion.rotations import Floats, quat_continuous, quat_from_matrix
+from ...motion.rotations import Floats
 from .. import compat
-from ..keys import add_curve, write_keys
+from ..sample.rigging import add_action, add_armature, add_skin
 from . import body, looks
 from .bones import BONES
-from .clips import CLIPS, Performance
+from .clips import CLIPS
 
 NAME = "Sample Bird"
 
 
 def add_sample_bird() -> bpy.types.Object:
     """Adds the bird to the current collection, perched, and returns its armature, selected and active."""
-    if bpy.context.mode != "OBJECT":
-        bpy.ops.object.mode_set(mode="OBJECT")
-    rig = _add_armature()
+    rig = add_armature(NAME, BONES, connected=False)
     _add_body(rig)
-    actions = [_add_action(rig, name, perform()) for name, perform in CLIPS.items()]
+    actions = [add_action(rig, name, perform().bases(), thin=True) for name, perform in CLIPS.items()]
     compat.assign(rig, actions[0])
     bpy.context.view_layer.update()
-    return rig
-
-
-def _add_armature() -> bpy.types.Object:
-    armature = bpy.data.armatures.new(NAME)
-    armature.display_type = "STICK"
-    rig = bpy.data.objects.new(NAME, armature)
-    bpy.context.view_layer.update()
-    bpy.context.collection.objects.link(rig)
-    for other in bpy.context.selected_objects:
-        other.select_set(False)
-    rig.select_set(True)
-    bpy.context.view_layer.objects.active = rig
-    bpy.ops.object.mode_set(mode="EDIT")
-    for name, bone in BONES.items():
-        edited: Any = armature.edit_bones.new(name)
-        edited.head, edited.tail, edited.use_deform = bone.head, bone.tail, bone.parent is not None
-        edited.align_roll(bone.matrix[:3, 2])
-        edited.parent = armature.edit_bones.get(bone.parent or "")
-    bpy.ops.object.mode_set(mode="OBJECT")
     return rig
 
 
@@ -79,28 +57,8 @@ def _add_body(rig: bpy.types.Object) -> None:
     mesh.polygons.foreach_set("material_index", slots)
     mesh.shade_smooth()
 
-    skin = bpy.data.objects.new(mesh.name, mesh)
-    bpy.context.collection.objects.link(skin)
-    skin.parent = rig
+    skin = add_skin(rig, mesh)
     for vertices, weights in rows:
         for bone, weight in weights.items():
             if weight:
                 (skin.vertex_groups.get(bone) or skin.vertex_groups.new(name=bone)).add(vertices, weight, "REPLACE")
-    modifier: Any = skin.modifiers.new("Armature", "ARMATURE")
-    modifier.object = rig
-
-
-def _add_action(rig: bpy.types.Object, name: str, performance: Performance) -> bpy.types.Action:
-    action = bpy.data.actions.new(name)
-    action.use_fake_user = True
-    holder, frames = compat.curve_holder(action, rig), 1 + np.arange(len(performance.phase))
-    for bone, basis in performance.bases().items():
-        channels = {"rotation_quaternion": quat_continuous(quat_from_matrix(basis[:, :3, :3]))}
-        if bone in ("root", "hips"):
-            channels["location"] = basis[:, :3, 3]
-        for channel, values in channels.items():
-            for index, column in enumerate(values.T):
-                keys = np.stack([frames, column], axis=-1)
-                curve = add_curve(holder, f'pose.bones["{bone}"].{channel}', index, bone)
-                write_keys(curve, keys if np.ptp(column) > 1e-9 else keys[[0, -1]])
-    return action
