@@ -35,7 +35,7 @@ class Setting:
 
     @property
     def label(self) -> str:
-        return self.name.replace("_", " ").title()
+        return self.name.replace("_", " ").title().replace("Lods", "LODs")
 
     @property
     def flag(self) -> str:

@@ -16,6 +16,7 @@ import bpy
 EXTENSION = "bl_ext.user_default.creature_tools"
 _ROW = 13  # pixels, less than a button's height
 _COLUMNS = (0.78, 0.3, 0.55)  # across the sidebar
+_SHOWN_FRAMES, _ZOOMS = {"follow": 330}, {"follow": 4, "crowd": 2}
 
 
 def window():
@@ -191,9 +192,14 @@ class Hands:
 
     def picture(self, name):
         if self.pictures:
+            scene, frame = bpy.context.scene, bpy.context.scene.frame_current
+            scene.frame_set(_SHOWN_FRAMES.get(name, frame))
             yield from self.key("HOME")
+            for _ in range(_ZOOMS.get(name, 0)):
+                yield from self.key("WHEELUPMOUSE")
             yield from wait(0.5)
             _screenshot(self.pictures, name)
+            scene.frame_set(frame)
 
 
 def _screenshot(folder, name):

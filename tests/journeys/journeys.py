@@ -15,7 +15,7 @@ hands = Hands(os.environ.get("CREATURE_PICTURES", ""))
 
 
 def contents():
-    rigs = [each for each in bpy.data.objects if each.type == "ARMATURE"]
+    rigs = [each for each in bpy.context.scene.objects if each.type == "ARMATURE"]
     return {
         "objects": sorted(bpy.context.scene.objects.keys()),
         "clips": sorted(bpy.data.actions.keys()),
@@ -91,7 +91,7 @@ def save_and_reopen(folder):
     with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
         bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath, load_ui=False)
     yield
-    assert contents() == before, [(each, before[key]) for key, each in contents().items() if each != before[key]]
+    assert contents() == before
 
 
 def creature(archive, folder, file=""):

@@ -50,3 +50,9 @@ def test_from_the_villagers_meshes_to_a_crowd_and_an_export(tmp_path, assets):
     manifests = travel(tmp_path, "crowd", tmp_path / "villagers")
     assert len(manifests) == sum(each.type == "ARMATURE" for each in bpy.context.scene.objects) >= 10
     engines.in_three(tmp_path / "game" / manifests[0]["model"])
+
+
+@pytest.mark.skipif("CREATURE_PICTURES" not in os.environ, reason="only takes the tutorials' pictures")
+@pytest.mark.parametrize("journey", ["creature", "crowd"])
+def test_the_same_with_our_samples(tmp_path, journey):
+    assert all(manifest["clips"] for manifest in travel(tmp_path, journey))
