@@ -10,7 +10,7 @@ from .common.clips import draw_clip_picker
 
 
 class CREATURE_PT_rig(RigPanel):
-    bl_label = "Rig"
+    bl_label, bl_options = "Rig", {"DEFAULT_CLOSED"}
 
     def draw_rig(self, context: Any, layout: Any, rig: bpy.types.Object) -> None:
         status, error = STATUS.get(rig), STATUS.error(rig)

@@ -124,7 +124,7 @@ def test_without_blender_the_command_says_what_it_can(arguments, status, words):
 
 def test_the_program_bakes_its_own_sample_and_prints_only_json(creature, tmp_path):
     sample = creature("sample", "--out", tmp_path / "sample.blend", "--json")
-    assert sorted(json.loads(sample.stdout)["clips"]) == ["Idle", "Run", "Walk"]
+    assert sorted(json.loads(sample.stdout)["clips"]) == ["Bite", "Idle", "Run", "Walk"]
     turns = creature("turns", tmp_path / "sample.blend", "--action", "walk", "--out", tmp_path / "out.blend", "--json")
     assert turns.returncode == 0, turns.stderr
     with bpy.data.libraries.load(json.loads(turns.stdout)["out"]) as (saved, _):

@@ -126,7 +126,9 @@ def test_a_worker_that_crashes_or_hangs_fails_alone(job, monkeypatch, sign, word
 @pytest.mark.parametrize("sign", ["SIGINT", "SIGKILL"])
 def test_the_next_run_goes_on_after_an_interruption(job, sign):
     command = [sys.executable, "-m", "creature_tools", "batch", job, "--jobs", "1"]
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores it
     with subprocess.Popen(command, cwd=processes.CHECKOUT, start_new_session=True) as process:
+        signal.signal(signal.SIGINT, inherited)
         while process.poll() is None and not list(job.parent.glob(".creature-batch/*[0-9a-f].json")):
             time.sleep(0.005)
         os.killpg(process.pid, getattr(signal, sign))

@@ -102,7 +102,7 @@ def test_a_joints_weight_reaches_the_live_look(rig, target):
 def test_the_panel_works_on_the_clip_that_plays_and_says_when_its_base_is_stale(rig):
     bpy.ops.creature.show_layers(action="Idle")
     bpy.ops.creature.neck()
-    assert (status(rig).picked, status(rig).clips, status(rig).stale) == ("Idle", ["Idle", "Run", "Walk"], [])
+    assert (status(rig).picked, status(rig).clips, status(rig).stale) == ("Idle", ["Bite", "Idle", "Run", "Walk"], [])
     compat.all_curves(bpy.data.actions["Idle"])[0].keyframe_points[0].co.y += 0.1
     assert status(rig).stale == ["'Idle' or the anatomy changed. Strip it again."]
     bpy.ops.creature.neck()

@@ -59,7 +59,7 @@ def test_the_mesh_stands_for_its_armature_and_the_picked_clip_is_baked(rig):
 def test_bad_input_raises_for_a_script_and_changes_nothing(rig, given, message):
     with pytest.raises(RuntimeError, match=message):
         bpy.ops.creature.turns(**given)
-    assert sorted(bpy.data.actions.keys()) == ["Idle", "Run", "Walk"]
+    assert sorted(bpy.data.actions.keys()) == ["Bite", "Idle", "Run", "Walk"]
 
 
 def test_the_panel_follows_the_default_preset_until_a_value_is_changed(rig, preferences):
@@ -112,6 +112,7 @@ def test_neither_baked_clips_nor_their_layers_are_offered_as_sources(rig):
     rig.pose.bones["head"].keyframe_insert("location")
     bpy.ops.creature.play(action="Walk_L90")
     assert sorted(each.name for each in extension_module("operators.common.active").source_clips(rig)) == [
+        "Bite",
         "Idle",
         "Run",
         "Walk",

@@ -9,6 +9,7 @@ import numpy as np
 from .. import loops
 from .. import rotations as rot
 from ..gaits.contacts import slip_of
+from ..gaits.gait import Footfall
 from ..gaits.trajectory import level, on_ground
 from ..rotations import Bools, Floats
 from ..skeleton import Channels, heads
@@ -70,12 +71,27 @@ def walk(repertoire: Repertoire, course: Course, manner: Manner) -> Walked:
             home = shifts[:, bearer], yaws[:, bearer]
             feet[leg] = _foot(repertoire, course, manner, timing, leg, poses, pose, home)
     downs = [timing and timing.down for timing in timings]
-    toes, feet = feet, poser.on_tiptoe(trunk, feet, downs, width / 2) if manner.ground else feet
+    toes = list(feet)
+    if manner.ground:
+        feet = poser.on_tiptoe(trunk, feet, downs, width / 2)
+        for leg, (footfall, rolled, toe) in enumerate(zip(repertoire.footfalls, feet, toes)):
+            if rolled is not None and toe is not None:
+                down = _back_down(footfall, pose, rolled, toe)
+                feet[leg], toes[leg] = down @ rolled, down @ toe
     trunk = poser.sinking(trunk, feet, downs, width)[:, None] @ trunk
     if manner.ground:
         terrain.clear_tail(creature, pose, trunk, manner.ground, near, width)
     posed = poser.solve(trunk, feet, terrain.placed(places, headings, loops.open_blur(near, width)), toes)
     return Walked(channels, posed, downs, grade)
+
+
+def _back_down(footfall: Footfall, pose: Floats, rolled: Floats, toe: Floats) -> Floats:
+    """A foot that lands heel first rolls about a toe in the air. This keeps its lowest point as low as it was."""
+    points, up = footfall.sole.points(pose), toe[:, None, :3, 2]
+    before = rot.move(toe[:, None], points)
+    is_toe = np.isin(footfall.sole.bones, footfall.leg.foot[-1:])[:, None]
+    after = np.where(is_toe, before, rot.move(rolled[:, None], points))
+    return rot.translation(np.outer(rot.dot(before, up).min(axis=1) - rot.dot(after, up).min(axis=1), rot.Z))
 
 
 def _poses(repertoire: Repertoire, course: Course, timings: list[Timing | None], gaits: int) -> Poses:

@@ -175,7 +175,7 @@ def test_turns_refuses_a_clip_whose_controls_were_removed(sample):
 def test_converting_again_replaces_the_clip_unless_it_was_edited(sample):
     run(sample, convert="Walk")
     run(sample, convert="Walk")
-    assert sorted(bpy.data.actions.keys()) == ["Idle", "Run", "Walk", "Walk_ik"]
+    assert sorted(bpy.data.actions.keys()) == ["Bite", "Idle", "Run", "Walk", "Walk_ik"]
     compat.curves(bpy.data.actions["Walk_ik"], sample)[0].keyframe_points[0].co.y += 1
     with pytest.raises(CreatureError, match="'Walk_ik' has been edited"):
         run(sample, convert="Walk")

@@ -146,7 +146,7 @@ def test_several_gaits_are_baked_at_once():
     rig = add_sample()
     report = turns.run(rig, turns.Settings(action=("Walk", "run")))
     assert [(each.source, round(each.stride, 2)) for each in report.sets] == [("Walk", 1.05), ("Run", 1.8)]
-    assert len(bpy.data.actions) == 13
+    assert len(bpy.data.actions) == 14
 
 
 def test_reduce_keeps_few_keys_and_every_joint_within_the_tolerance():

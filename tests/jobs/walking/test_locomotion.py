@@ -61,7 +61,7 @@ def test_every_clip_holds_its_feet_and_does_what_it_is_called(request, name):
         print(name, each, slide.max().round(2), sunk.max().round(2))
         assert (slide.max() <= 2, sunk.max() <= 2, down.min() > 0) == (True,) * 3, each
     for each in [*LOOPS, *OTHERS[2:]]:
-        assert leg_gap(played, anatomy.legs) > min(0.03 * leg, 0.5 * leg_gap(clips["0"], anatomy.legs)), each
+        assert leg_gap(clips[each], anatomy.legs) > min(0.03 * leg, 0.5 * leg_gap(clips["0"], anatomy.legs)), each
     for each in LOOPS:
         ends = clips[each].heads()[[0, -1]]
         assert np.linalg.norm(ends[1] - ends[0] - travel[each], axis=1).max() < 0.002 * leg, each
