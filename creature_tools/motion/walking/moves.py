@@ -36,7 +36,12 @@ def sidestep(repertoire: Repertoire, room: Room, manner: Manner, angle: float) -
     way, widen = np.exp(1j * angle), room.widening * abs(math.sin(angle))
     way *= 0.72 + 0.15 * math.cos(angle)
     velocity = way * room.share(way * repertoire.gaits[0].stride, 0, widen)
-    return loop(repertoire, manner, velocity, widen=widen, vigour=0.55 + 0.35 * max(math.cos(angle), 0))
+    return loop(repertoire, manner, velocity, widen=widen, vigour=_vigour(room) + 0.35 * max(math.cos(angle), 0))
+
+
+def _vigour(room: Room) -> float:
+    """How much of the cycle's own motion a step keeps that does not go ahead. Sprawling knees would swing together."""
+    return 0.2 if room.sprawls else 0.55
 
 
 def start_or_stop(repertoire: Repertoire, manner: Manner, starting: bool) -> Walked:
@@ -80,7 +85,7 @@ def spot_turn(repertoire: Repertoire, room: Room, manner: Manner, angle: float) 
         bend=math.copysign(np.pi * 0.75, angle) * speed,
         lean=0,
         widen=widen * speed,
-        vigour=0.55,
+        vigour=_vigour(room),
         stands=(True, True),
     )
     return walk(repertoire, course, manner)
