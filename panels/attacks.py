@@ -17,6 +17,10 @@ def _open_picture(layout: Any, rig: bpy.types.Object) -> None:
         draw_button(layout, "wm.path_open", {"filepath": picture_of(rig)}, text="Open the Picture", icon="IMAGE_DATA")
 
 
+def _how_to_keep(layout: Any, _rig: bpy.types.Object) -> None:
+    layout.label(text="A length of -1 stays as it is", icon="INFO")
+
+
 def _grips(layout: Any, _rig: bpy.types.Object) -> None:
     layout.operator("creature.store_grips")
 
@@ -25,7 +29,9 @@ _ATTACKS, _WEAPONS = group_panel("attacks", "Attacks"), group_panel("weapons", "
 CLASSES = (
     _ATTACKS,
     *tool_panels(CHOP, "Chop", "Chop at Markers", ("action", "loop"), _ATTACKS.__name__),
-    *tool_panels(RETIME, "Retime", "Retime", ("action", "anticipation", "strike", "settle"), _ATTACKS.__name__),
+    *tool_panels(
+        RETIME, "Retime", "Retime", ("action", "anticipation", "strike", "settle"), _ATTACKS.__name__, then=_how_to_keep
+    ),
     *tool_panels(READABILITY, "Readability", "Draw Silhouettes", ("action",), _ATTACKS.__name__, then=_open_picture),
     *tool_panels(WEAK_SPOT, "Weak Spot", "Calm", ("action", "bone", "calm"), _ATTACKS.__name__),
     _WEAPONS,
