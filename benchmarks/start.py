@@ -1,5 +1,6 @@
 """Times turning the extension on beside Rigify, each in a fresh process, once Python has compiled it."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -18,13 +19,16 @@ os._exit(0)
 
 def measurements():
     with tempfile.TemporaryDirectory() as folder:
-        subprocess.check_call(["ln", "-s", CHECKOUT, f"{folder}/creature_tools"])
+        os.symlink(CHECKOUT, f"{folder}/creature_tools")
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = f"{folder}/compiled"
 
-        def best(module):
+        def milliseconds(module):
             command = [sys.executable, "-c", _TIMED.format(folder=folder, module=module)]
-            return 1000 * min(float(subprocess.check_output(command).split(b"TOOK")[1]) for _ in range(6))
+            return 1000 * float(subprocess.check_output(command).split(b"TOOK")[1])
 
-        ours, rigify = best("bl_ext.b.creature_tools"), best("rigify")
+        pairs = [(milliseconds("bl_ext.b.creature_tools"), milliseconds("rigify")) for _ in range(10)]
+    ours, rigify = map(min, zip(*pairs, strict=True))
     yield f"to 50 ms, or Rigify's {rigify:.0f}", ours, max(50, rigify), "ms", 1
 
 

@@ -1,7 +1,7 @@
 """The buttons that pick a clip, and correct its cycle, stride and contacts."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import bpy
 
@@ -11,8 +11,7 @@ from .common.base import Button, DialogButton
 from .common.watching import Watched
 
 
-@dataclass(frozen=True)
-class Clips:
+class Clips(NamedTuple):
     names: list[str]
     picked: str
 

@@ -18,7 +18,6 @@ from .study import Study, Walk
 from .tables import table
 
 
-@dataclass(frozen=True)
 class Settings(Checked):
     action: str = setting("", "text", "A clip whose cycle, stride and stances to find as well")
     anatomy: str = anatomy_setting()

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Generator
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 if TYPE_CHECKING:
     import bpy
@@ -26,8 +25,7 @@ class Report(Protocol):
         ...
 
 
-@dataclass(frozen=True)
-class Job:
+class Job(NamedTuple):
     name: str  # the command: `creature <name>`
     summary: str
     settings: type
@@ -36,8 +34,7 @@ class Job:
     required: tuple[str, ...] = ()  # settings whose flags must be given
 
 
-@dataclass(frozen=True)
-class FileJob:
+class FileJob(NamedTuple):
     """A tool that takes paths in place of an armature, and checks and writes its own files.
 
     If its report has a true `failed`, the command prints it and exits with 1.

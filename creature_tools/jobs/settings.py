@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import math
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal, NamedTuple, dataclass_transform
 
 from ..errors import CreatureError
 
@@ -13,8 +13,7 @@ Kind = Literal["bool", "number", "numbers", "text", "texts", "choice", "file_in"
 Unit = Literal["", "degrees", "percent", "length", "frames"]
 
 
-@dataclass(frozen=True)
-class Setting:
+class Setting(NamedTuple):
     name: str
     default: Any
     kind: Kind  # "numbers" and "texts" are tuples; a file is a str, empty for none
@@ -83,9 +82,25 @@ def settings_of(cls: type) -> list[Setting]:
     return [Setting(field.name, field.default, **field.metadata) for field in dataclasses.fields(cls)]
 
 
-@dataclass(frozen=True)
+@dataclass_transform(frozen_default=True)
 class Checked:
-    """Base of every Settings: a wrong value is refused on the spot, wherever it came from."""
+    """Base of every Settings, which it makes a frozen dataclass. A wrong value is refused, wherever it came from."""
+
+    __dataclass_fields__: ClassVar[dict[str, dataclasses.Field[Any]]]
+
+    def __init_subclass__(cls) -> None:
+        # Blender's start waits for each method and docstring that `dataclass` writes, so all tools share those below.
+        cls.__doc__ = cls.__doc__ or "A tool's settings."
+        dataclass(frozen=True, eq=False, repr=False)(cls)
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and vars(other) == vars(self)
+
+    def __hash__(self) -> int:
+        return hash(dataclasses.astuple(self))
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in vars(self).items())})"
 
     def __post_init__(self) -> None:
         for each in settings_of(type(self)):

@@ -9,7 +9,6 @@ from creature_tools.jobs.job import Job
 from creature_tools.jobs.settings import Checked, setting
 
 
-@dataclass(frozen=True)
 class Settings(Checked):
     action: tuple[str, ...] = setting((), "texts", "Clips")
     angles: tuple[float, ...] = setting((0.0, 90.0), "numbers", "Angles", least=-360, most=360)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from ..settings import Checked, anatomy_setting, number, replace_setting, setting
 
 KEEP = -1.0
@@ -17,7 +15,6 @@ def _part(name: str) -> float:
     return number(KEEP, KEEP, 10_000, f"The new length of the {name}; -1 keeps it", "frames", whole=True)
 
 
-@dataclass(frozen=True)
 class ChopSettings(Checked):
     action: str = setting("", "text", "The long clip", picks="clip")
     loop: bool = setting(False, "bool", "Keep only the best loop of each piece, and close it")
@@ -26,7 +23,6 @@ class ChopSettings(Checked):
     anatomy: str = anatomy_setting()
 
 
-@dataclass(frozen=True)
 class RetimeSettings(Checked):
     action: str = setting("", "text", "The attack", picks="clip")
     anticipation: float = _part("anticipation")
@@ -38,7 +34,6 @@ class RetimeSettings(Checked):
     anatomy: str = anatomy_setting()
 
 
-@dataclass(frozen=True)
 class ReadabilitySettings(Checked):
     action: str = setting("", "text", "The attack", picks="clip")
     out: str = setting("", "file_out", "The picture of silhouettes and charts", choices=(".png",))
@@ -47,7 +42,6 @@ class ReadabilitySettings(Checked):
     anatomy: str = anatomy_setting()
 
 
-@dataclass(frozen=True)
 class WeakSpotSettings(Checked):
     action: str = setting("", "text", "The clip", picks="clip")
     bone: str = setting("", "text", "The weak spot's bone; if empty, the one last used, or the head", picks="bone")

@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from ..job import FileJob, Steps, finish
-from .report import Report
+from ..lazy import on_first_use
 from .settings import Settings
 
+if TYPE_CHECKING:
+    from .report import Report
+
 __all__ = ["JOB", "Report", "Settings", "run", "steps"]
+__getattr__ = on_first_use(__name__, Report=".report")
 
 
 def steps(path: str, settings: Settings) -> Steps[Report]:

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from ..settings import Checked, number, setting
 
 
-@dataclass(frozen=True)
 class Settings(Checked):
     jobs: float = number(0, 0, 256, "Worker processes; 0 is one for each core, up to 8", whole=True)
     shard: str = setting("", "text", "Do only this share of the files, such as 2/8", metavar="I/N")

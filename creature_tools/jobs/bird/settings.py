@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from ..settings import Checked, anatomy_setting, number, replace_setting, seed_setting, setting
 from ..walking.settings import scene_setting
 
@@ -24,7 +22,6 @@ def _material() -> str:
     return setting("", "text", "Only cards of this material are feathers")
 
 
-@dataclass(frozen=True)
 class PerchSettings(Checked):
     action: str = _clip("sits")
     perch: str = setting(
@@ -40,7 +37,6 @@ class PerchSettings(Checked):
     anatomy: str = anatomy_setting()
 
 
-@dataclass(frozen=True)
 class FlySettings(Checked):
     action: str = _clip("flaps")
     target: tuple[str, ...] = _objects("Something to land on, in their order; with none and no prey, it idles")
@@ -65,7 +61,6 @@ class FlySettings(Checked):
     anatomy: str = anatomy_setting()
 
 
-@dataclass(frozen=True)
 class FeathersSettings(Checked):
     amount: float = number(6.0, 0, 50, "How far the longest feather's tip flutters, of its length", "percent")
     frequency: float = number(3.0, 0, 60, "Flutters in a second")
@@ -75,7 +70,6 @@ class FeathersSettings(Checked):
     scene: str = scene_setting()
 
 
-@dataclass(frozen=True)
 class WoundsSettings(Checked):
     health: float = number(100.0, 0, 100, "What the armature's health property starts at", "percent")
     ragged: str = setting("", "file_in", "A mask of the ragged feathers; if empty, one is made", choices=(".png",))
@@ -83,7 +77,6 @@ class WoundsSettings(Checked):
     seed: float = seed_setting()
 
 
-@dataclass(frozen=True)
 class CallsSettings(Checked):
     calm: str = _sound("is calm")
     heard_you: str = _sound("has heard you")

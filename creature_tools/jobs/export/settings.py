@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from ..settings import Checked, anatomy_setting, number, setting
 
 SOCKET = "creature_socket"  # a true custom property on a pose bone
 
 
-@dataclass(frozen=True)
 class Settings(Checked):
     out: str = setting("", "folder_out", "The folder for the files")
     engine: str = setting("any", "choice", "Whose conventions to follow", choices=("any", "godot", "unity", "unreal"))

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from ..settings import Checked, anatomy_setting, replace_setting, setting
 
 
@@ -15,7 +13,6 @@ def _share(default: float, help: str) -> float:
     return setting(default, "number", help, unit="percent", least=0, most=100)
 
 
-@dataclass(frozen=True)
 class NeckSettings(Checked):
     action: tuple[str, ...] = setting((), "texts", "The clip to strip")
     all: bool = setting(False, "bool", "Strip every clip, turn sets included")
@@ -25,7 +22,6 @@ class NeckSettings(Checked):
     anatomy: str = anatomy_setting()
 
 
-@dataclass(frozen=True)
 class LookSettings(Checked):
     action: str = setting("", "text", "The clip to look from, or its base")
     target: str = setting("", "text", "The object to look at; if empty, an empty that is made for it")
@@ -58,7 +54,6 @@ class LookSettings(Checked):
     anatomy: str = anatomy_setting()
 
 
-@dataclass(frozen=True)
 class StabiliseSettings(Checked):
     action: str = setting("", "text", "The clip in which to hold the head")
     box: float = setting(
@@ -83,7 +78,6 @@ class StabiliseSettings(Checked):
     anatomy: str = anatomy_setting()
 
 
-@dataclass(frozen=True)
 class AdditiveSettings(Checked):
     action: str = setting("", "text", "The clip to make additive")
     base: str = setting("", "text", "The clip that holds the reference; if empty, the same clip")
@@ -99,7 +93,6 @@ class AdditiveSettings(Checked):
     replace: bool = replace_setting()
 
 
-@dataclass(frozen=True)
 class MergeSettings(Checked):
     action: str = setting("", "text", "The clip at the bottom; if empty, all that the NLA plays now is merged")
     layer: tuple[str, ...] = setting((), "texts", "A layer to put over it, lowest first; if none, its own")

@@ -15,8 +15,9 @@ from ...motion import rotations as rot
 from ...motion.anatomy.description import Anatomy
 from ...motion.rigging import choosing
 from ...motion.rigging.blueprint import Blueprint, Subject
-from ...motion.rigging.description import SOFT, Description, Limb, corrective_from
+from ...motion.rigging.description import Description, Limb, corrective_from
 from ...motion.rigging.planning import plan_rig
+from ...motion.rigging.terms import SOFT
 from ...scene.rigging import building, wiring
 from ...scene.rigging.record import our_bones, read_record
 from ..study import Study

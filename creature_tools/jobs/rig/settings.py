@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from ...errors import CreatureError
-from ...motion.rigging.description import SOFT
+from ...motion.rigging.terms import SOFT
 from ..settings import Checked, anatomy_setting, replace_setting, setting
 
 
-@dataclass(frozen=True)
 class Settings(Checked):
     bones: tuple[str, ...] = setting(
         (), "texts", "Rig the chains that these bones make, and not the whole creature. FIRST..LAST names a run"

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ..settings import Checked, anatomy_setting, replace_setting, setting
@@ -16,7 +15,6 @@ def _angle(default: float, most: float, help: str) -> float:
     return setting(default, "number", help, unit="degrees", least=0, most=most, in_presets=True)
 
 
-@dataclass(frozen=True)
 class Settings(Checked):
     action: tuple[str, ...] = setting((), "texts", "The straight cycle. Several make a set each")
     angles: tuple[float, ...] = setting(

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from ..settings import Checked, anatomy_setting, number, replace_setting, seed_setting, setting
 
 
@@ -15,7 +13,6 @@ def _ground() -> str:
     return setting("", "text", "The mesh to walk on; if empty, level ground", picks="object")
 
 
-@dataclass(frozen=True)
 class _FromCycles(Checked):
     action: tuple[str, ...] = setting((), "texts", "The straight cycle, and after it any faster gaits", picks="clip")
     idle: str = setting(
@@ -29,7 +26,6 @@ class _FromCycles(Checked):
     anatomy: str = anatomy_setting()
 
 
-@dataclass(frozen=True)
 class LocomotionSettings(_FromCycles):
     start_stop: bool = setting(True, "bool", "Bake _start and _stop")
     spot: bool = setting(True, "bool", "Bake turns on the spot")
@@ -42,7 +38,6 @@ class LocomotionSettings(_FromCycles):
     slope: float = number(30.0, 1, 60, "The rise of _up and the fall of _down", "percent")
 
 
-@dataclass(frozen=True)
 class FollowSettings(_FromCycles):
     path: tuple[str, ...] = setting(
         (), "texts", "A curve, an empty whose children are waypoints, or each waypoint", picks="object"
@@ -56,7 +51,6 @@ class FollowSettings(_FromCycles):
     slope_limit: float = number(40.0, 1, 1000, "Steeper ground is marked", "percent")
 
 
-@dataclass(frozen=True)
 class StepSettings(Checked):
     action: str = setting("", "text", "The clip that moves the body; if empty, the armature's own", picks="clip")
     ground: str = _ground()

@@ -15,7 +15,6 @@ from .inputs import DNA_FILES, DnaSettings, check_output, solve_files, wardrobe_
 ENDINGS = (".blend", ".glb", ".fbx")
 
 
-@dataclass(frozen=True)
 class Settings(DnaSettings):
     out: str = setting("", "file_out", "Where to save them: a .blend, .glb or .fbx file", choices=ENDINGS)
     merge: bool = setting(False, "bool", "Join each character's parts into one mesh")

@@ -15,7 +15,6 @@ from ..settings import setting
 from .inputs import WardrobeSettings
 
 
-@dataclass(frozen=True)
 class Settings(WardrobeSettings):
     count: float = setting(
         0, "number", "How many the folder is to hold; 0 only counts", least=0, most=MOST_CHARACTERS, whole=True

@@ -19,12 +19,10 @@ from ..settings import Checked, setting
 DNA_FILES = ("DNA", "Characters' .json files, or folders of them")
 
 
-@dataclass(frozen=True)
 class WardrobeSettings(Checked):
     wardrobe: str = setting("", "file_in", "The wardrobe's folder or wardrobe.json, if not the nearest above the file")
 
 
-@dataclass(frozen=True)
 class DnaSettings(WardrobeSettings):
     set: tuple[str, ...] = setting((), "texts", "Change a DNA's own value; null empties the slot", metavar="SLOT=VALUE")
 

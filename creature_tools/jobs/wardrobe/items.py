@@ -21,7 +21,6 @@ from ..tables import table
 from .inputs import WardrobeSettings, expanded
 
 
-@dataclass(frozen=True)
 class Settings(WardrobeSettings):
     slot: str = setting("", "text", "The slot for all of them, whatever the hints say")
     out: str = setting("", "folder_out", "The folder for the items, in place of the suggested ones", metavar="DIR")

@@ -16,7 +16,6 @@ from ..job import FileJob, Steps
 from ..settings import Checked, setting
 
 
-@dataclass(frozen=True)
 class Settings(Checked):
     strict: bool = setting(False, "bool", "Fail on warnings too")
 

@@ -15,7 +15,6 @@ from .inputs import DNA_FILES, DnaSettings, check_output, solve_files, warning_l
 _MOST_PIXELS = 200_000_000
 
 
-@dataclass(frozen=True)
 class Settings(DnaSettings):
     out: str = setting("sheet.png", "file_out", "The picture", choices=(".png",))
     size: float = setting(360, "number", "Each portrait's height in pixels", least=64, most=2048, whole=True)

@@ -24,7 +24,6 @@ SAMPLES = ("sample", "sample-armour")
 PRESETS = ("humanoid", "quadruped", "prop", *SAMPLES)
 
 
-@dataclass(frozen=True)
 class Settings(Checked):
     preset: str = setting(
         "humanoid", "choice", "The slots and rules to begin with. A sample comes with parts", choices=PRESETS

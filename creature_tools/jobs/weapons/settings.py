@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from ..settings import Checked, anatomy_setting, number, replace_setting, seed_setting, setting
 
 
-@dataclass(frozen=True)
 class _Armed(Checked):
     action: str = setting("", "text", "The clip under the layer", picks="clip")
     weapon: str = setting(
@@ -15,7 +12,6 @@ class _Armed(Checked):
     )
 
 
-@dataclass(frozen=True)
 class AimSettings(_Armed):
     target: str = setting("", "text", "The object to aim at; if empty, an empty that is made for it", picks="object")
     at: tuple[float, ...] = setting((), "numbers", "A place in the world to aim at, in place of a target: X Y Z")
@@ -28,7 +24,6 @@ class AimSettings(_Armed):
     anatomy: str = anatomy_setting()
 
 
-@dataclass(frozen=True)
 class RecoilSettings(_Armed):
     fire: str = setting("single", "choice", "One shot, a burst, or a loop", choices=("single", "burst", "loop"))
     shots: float = number(3, 1, 200, "In a burst", whole=True)
@@ -47,7 +42,6 @@ class RecoilSettings(_Armed):
     anatomy: str = anatomy_setting()
 
 
-@dataclass(frozen=True)
 class FlinchSettings(Checked):
     action: str = setting("", "text", "The clip whose first pose they are made on", picks="clip")
     count: float = number(4, 1, 32, "How many", whole=True)

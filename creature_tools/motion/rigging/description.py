@@ -8,22 +8,13 @@ from typing import Any
 
 from ... import storage
 from ...errors import CreatureError
+from .terms import CHANNELS, CORRECTIVE_KEYS, SOFT
 
 VERSION = 1
-SOFT = 3.0  # in % of the maximum stretch
 Names = tuple[str, ...]
 Point = tuple[float, float, float]
 
 PARTS = ("leg", "neck", "tail", "spine", "chain")
-CHANNELS = tuple(f"{kind}_{axis}" for kind in ("location", "rotation", "scale") for axis in "xyz")
-# The keys that each kind of corrective has besides `kind`, `name` and `bone`.
-CORRECTIVE_KEYS = {
-    "twist": ("target", "share"),
-    "half_angle": ("share",),
-    "muscle": ("target", "start", "end", "bulge"),
-    "look_at": ("target", "start", "end"),
-    "driven": ("axis", "keys", "shape_key", "target", "channel"),
-}
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,7 @@ from __future__ import annotations
 import contextlib
 import json
 import math
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import bpy
 
@@ -23,8 +22,7 @@ _MIXING = {"action_blend_type": "REPLACE", "action_influence": 1.0, "action_extr
 _TRANSFORM = ("location", "rotation_quaternion", "rotation_euler", "rotation_axis_angle", "scale")
 
 
-@dataclass(frozen=True)
-class Layer:
+class Layer(NamedTuple):
     owner: Any  # the armature, or some shape keys
     action: bpy.types.Action
     frames: tuple[float, float]
