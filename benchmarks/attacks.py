@@ -20,9 +20,12 @@ def beside_nla_bake(label, rig, name, runs):
             annotations.store_anatomy(rig, anatomy)
             tool.run(rig, tool.Settings(name, **settings))
 
-        ours = best_of(5, work, rig)
-        rig.animation_data.use_nla = False
-        theirs = best_of(3, lambda frames=frames: nla_bake(rig, action, frames or own), rig)
+        def baseline(frames=frames):
+            rig.animation_data.use_nla = False
+            nla_bake(rig, action, frames or own)
+
+        # By turns, so that a busy moment slows both.
+        ours, theirs = map(min, zip(*[(best_of(1, work, rig), best_of(1, baseline, rig)) for _ in range(8)]))
         yield timed(f"{tool.JOB.name}, {label}", ours, theirs, 1)
 
 

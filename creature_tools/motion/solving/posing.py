@@ -55,6 +55,12 @@ class Poser:
         self.pose = self.frame @ source  # the source in the ground frame
         self._like = None if like is None else self.frame @ like
 
+    def repeated(self, times: int) -> Poser:
+        """For the source played so many times in a row."""
+        longer = Poser(self.creature, np.concatenate([self.source] * times), self.frame)
+        longer._like = self._like
+        return longer
+
     @cached_property
     def limbs(self) -> list[Limb]:
         """For each leg of the creature. They tell where its joints are in the source, and how far it reaches."""
