@@ -76,7 +76,7 @@ def test_generate_lint_and_export_leave_the_character_as_it_was(folder, tmp_path
     bpy.ops.creature.part_lods(slot="top", levels="40")
     bpy.ops.creature.character_export(filepath=str(tmp_path / "archer.glb"), lods=True)
     assert len(list(folder.glob("characters/everything_*.json"))) == 3
-    assert b"archer female_shirt_LOD1" in (tmp_path / "archer.glb").read_bytes()
+    assert f"{rig.name} female_shirt_LOD1".encode() in (tmp_path / "archer.glb").read_bytes()
     assert ((set(bpy.context.scene.objects), rig.name), numbered_copies()) == (before, [])
     (folder / "meshes/hats/helmet.blend").unlink()
     bpy.ops.creature.lint()

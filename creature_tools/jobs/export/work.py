@@ -184,7 +184,9 @@ def _meshes(rig: Any, settings: Settings, ending: str, warnings: list[str]) -> I
     with contextlib.ExitStack() as undo:
         if character.RECORD in rig:
             if others := [each.name for each in parts if each not in dressing.parts_of(rig)]:
-                warnings.append(f"Left out {storage.listed(others)}: a character goes out as its items make it.")
+                warnings.append(f"Left out {storage.listed(others)}: only a character's items go out with it.")
+            if settings.lods and not Path(home := character.record_of(rig).wardrobe).exists():
+                warnings.append(f"'{home}' is missing, so the LODs are the default ones. Add the character again.")
             rig = undo.enter_context(live.final_copy(rig, settings.merge, settings.lods, Path(f"model{ending}")))
             parts = skins.game_meshes(rig)
         yield rig, sorted(parts, key=lambda part: part.name)

@@ -25,7 +25,7 @@ from ...wardrobe import editing
 from ...wardrobe.contents import is_gltf
 from ...wardrobe.format.fields import Field
 from ...wardrobe.format.items import Item, read_values
-from ...wardrobe.format.lods import levels_of
+from ...wardrobe.format.lods import DEFAULT_LEVELS, levels_of
 from ...wardrobe.format.paths import stamp
 from ...wardrobe.format.slots import Value
 from ...wardrobe.format.wardrobe import Wardrobe
@@ -173,7 +173,8 @@ def _to_watch(record: Record) -> dict[str, str]:
 def make_final(rigs: Sequence[Any], merge: bool, lods: bool, out: Path) -> Steps[None]:
     for index, rig in enumerate(rigs):
         yield index / len(rigs)
-        default = open_wardrobe(character.record_of(rig).wardrobe).lods
+        home = Path(character.record_of(rig).wardrobe)
+        default = open_wardrobe(home).lods if home.exists() else DEFAULT_LEVELS
         levels = (lambda file, default=default: levels_of(file, default)) if lods else None
         game.make_final(rig, merge, levels, bake_tints=out.suffix.lower() == ".fbx")
 
@@ -200,16 +201,15 @@ def export(rig: Any, out: Path, merge: bool, lods: bool, clips: bool) -> None:
 @contextlib.contextmanager
 def final_copy(rig: Any, merge: bool, lods: bool, out: Path) -> Iterator[Any]:
     """The character as a game gets it in a file like `out`, under its own names, in a scene that is current."""
-    record = character.record_of(rig)
-    solution = solution_of(record)
-    with names_set_aside([rig, *dressing.parts_of(rig)]), scratch_scene() as scene:
+    names = {each: each.name for each in (rig, *dressing.parts_of(rig))}
+    with names_set_aside(list(names)), scratch_scene() as scene:
         try:
-            rigs = finish(add_characters([Solved(None, record.changes, solution)]))
-            finish(make_final(rigs, merge, lods, out))
+            copy = character.add_copy(rig, names)
+            finish(make_final([copy], merge, lods, out))
             bpy.context.view_layer.update()
-            yield rigs[0]
+            yield copy
         finally:
-            bpy.data.batch_remove([*scene.objects, *scene.collection.children])
+            bpy.data.batch_remove(list(scene.objects))
     shelf.tidy()
 
 

@@ -16,6 +16,7 @@ from ...storage import check_version, parse_json
 from ...wardrobe.format.slots import Value
 from . import armatures, dressing
 from .loading import shelf
+from .loading.sources import resting_copy
 from .outfit import Outfit
 
 RECORD = "creature_character"
@@ -59,6 +60,28 @@ def add_character(outfit: Outfit, record: Record) -> Any:
     _finish(rig, outfit, record, dressing.dress(rig, outfit, collection, []))
     bpy.context.scene.collection.children.link(collection)
     return rig
+
+
+def add_copy(rig: Any, names: dict[Any, str]) -> Any:
+    """Of the character as it is in the scene, at rest where its skeleton's file has it. No file is read.
+
+    `names` has the copies' names, for the armature and each part.
+    """
+    copy = resting_copy(rig)
+    copy.name, copy.matrix_basis, copy.hide_viewport = names[rig], armatures.rest_place(rig).T, False
+    for key in [key for key in copy.keys() if key.startswith("creature_") and key != RECORD]:  # noqa: SIM118
+        del copy[key]
+    bpy.context.scene.collection.objects.link(copy)
+    for part in dressing.parts_of(rig):
+        worn = part.copy()
+        worn.name, worn.parent, worn.hide_viewport = names[part], copy, False
+        worn.parent_type, worn.parent_bone = part.parent_type, part.parent_bone
+        worn.animation_data_clear()
+        for modifier in worn.modifiers:
+            if modifier.type == "ARMATURE":
+                modifier.object = copy
+        bpy.context.scene.collection.objects.link(worn)
+    return copy
 
 
 def update_character(rig: Any, outfit: Outfit, record: Record) -> None:

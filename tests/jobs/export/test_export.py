@@ -1,4 +1,5 @@
 import json
+import os
 import re
 
 import bpy
@@ -9,7 +10,10 @@ from mathutils import Euler
 from creature_tools.errors import CreatureError
 from creature_tools.jobs import export, turns
 from creature_tools.jobs import rig as rigging
+from creature_tools.jobs.job import finish
 from creature_tools.jobs.layers import look_at, neck, stabilise
+from creature_tools.jobs.wardrobe import assemble, wardrobe
+from creature_tools.scene import lookup
 from creature_tools.scene.sample import add_sample
 from support import engines, processes
 from support.exports import blend_slide, blender_has, manifest_of, worst_miss
@@ -243,6 +247,27 @@ def test_a_refusal_writes_nothing(tmp_path, settings, words):
     with pytest.raises(CreatureError, match=words):
         export.run(add_sample(), export.Settings(**{"out": str(tmp_path / "game")} | settings))
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("fate", ["checked out again", "moved"])
+def test_a_character_goes_out_the_same_whatever_became_of_its_wardrobe(tmp_path, fate):
+    finish(wardrobe.steps(str(tmp_path / "w"), wardrobe.Settings("sample")))
+    finish(
+        assemble.steps(
+            [str(tmp_path / "w/characters/red_guard.json")], assemble.Settings(out=str(tmp_path / "a.blend"))
+        )
+    )
+    rig, settings = lookup.find_rig(), export.Settings(str(tmp_path / "game"))
+    export.run(rig, settings)
+    clips, objects = list(bpy.data.actions), bpy.data.objects.keys()
+    for each in (tmp_path / "w").rglob("*"):
+        os.utime(each, (0, 0))
+    if fate == "moved":
+        (tmp_path / "w").rename(tmp_path / "elsewhere")
+    report = export.run(rig, settings)
+    assert report.written == []
+    assert (list(bpy.data.actions), bpy.data.objects.keys()) == (clips, objects)
+    assert any("LODs are the default" in each for each in report.warnings) == (fate == "moved")
 
 
 def test_a_crowd_goes_out_character_by_character_with_levels_of_detail_and_props(tmp_path):

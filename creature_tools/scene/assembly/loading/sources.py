@@ -172,17 +172,23 @@ def _finished_mesh(part: Any) -> Any:
     return mesh
 
 
-def _keep_rig(source: Source, rig: Any, imported: Imported) -> None:
-    template, world = rig.copy(), rig.matrix_world.copy()
-    template.data, template.parent, template.use_fake_user = rig.data.copy(), None, False
-    template.matrix_world = world
-    template.data.pose_position = "POSE"
-    if template.animation_data:
-        template.animation_data.action = None
-        for track in list(template.animation_data.nla_tracks):
-            template.animation_data.nla_tracks.remove(track)
-    for bone in template.pose.bones:
+def resting_copy(rig: Any) -> Any:
+    """In no scene, and with no parent, clip or pose."""
+    copy = rig.copy()
+    copy.parent, copy.use_fake_user = None, False
+    if copy.animation_data:
+        copy.animation_data.action = None
+        for track in list(copy.animation_data.nla_tracks):
+            copy.animation_data.nla_tracks.remove(track)
+    for bone in copy.pose.bones:
         bone.matrix_basis = np.eye(4)
+    return copy
+
+
+def _keep_rig(source: Source, rig: Any, imported: Imported) -> None:
+    template = resting_copy(rig)
+    template.data, template.matrix_world = rig.data.copy(), rig.matrix_world
+    template.data.pose_position = "POSE"
     shelf.keep(bpy.data.armatures, template.data, f"{source.key} bones", source.path.stem, files=source.stamps)
     shelf.keep(bpy.data.objects, template, source.key, f"{source.path.stem} (skeleton)", files=source.stamps)
     former = {each.get(shelf.NAME): each for each in bpy.data.actions if each.get(CLIP_OF) == str(source.path)}

@@ -9,7 +9,7 @@ import numpy as np
 
 from ....motion.rotations import Floats
 from ....wardrobe.format.items import Item, Variant
-from ....wardrobe.format.paths import stamp
+from ....wardrobe.format.paths import folded, stamp
 from ....wardrobe.format.wardrobe import Wardrobe
 from ..loading import shelf, sources
 from .colours import Colours, to_srgb
@@ -21,7 +21,7 @@ SIZE = 96
 
 def thumbnail(wardrobe: Wardrobe, item: Item, folder: Path) -> Path | None:
     """The picture's file in `folder`, drawn unless it is there. None for an item with nothing to show."""
-    shown = [item, *filter(None, (wardrobe.items.get(str(value).casefold()) for value in item.values.values()))]
+    shown = [item, *filter(None, (wardrobe.items.get(folded(str(value))) for value in item.values.values()))]
     variants = [each.variants[0] for each in shown if each.variants and each.variants[0].meshes]
     paints = [paint for each in shown for paint in each.paints.values()]
     images = [file for each in paints if isinstance(each, str) and (file := wardrobe.file(each)).is_file()]
