@@ -1,3 +1,5 @@
+import os
+
 import bpy
 import numpy as np
 import pytest
@@ -132,6 +134,18 @@ def test_a_changed_skeleton_reaches_an_open_character_which_keeps_its_clip_and_p
     rig = bpy.data.objects["farmer"]
     assert points(worn(rig, "hat")[0])[:, 2].max() == pytest.approx(before + 0.1, abs=1e-4)
     assert (rig.location.x, rig.animation_data.action.name, numbered_copies()) == (3, "Walk", [])
+
+
+@pytest.mark.parametrize("touched", ["the clip", "a copy"])
+def test_a_changed_skeleton_never_replaces_keys_that_the_artist_has_edited(own, touched):
+    add(own, "farmer")
+    clip = bpy.data.actions["Walk"] if touched == "the clip" else bpy.data.actions["Walk"].copy()
+    name = clip.name
+    next(iter(compat.all_curves(clip))).keyframe_points[0].co.y = 7
+    os.utime(own / "meshes/skeleton.blend", (0, 0))
+    assert live.follow_files(bpy.context.scene) == ([str(own / "meshes/skeleton.blend")], [])
+    assert next(iter(compat.all_curves(bpy.data.actions[name]))).keyframe_points[0].co.y == 7
+    assert len(bpy.data.actions) == 2
 
 
 def test_a_parts_extra_bone_is_added_for_its_wearer_and_weights_to_no_bone_are_reported(own):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,11 +15,14 @@ from ....motion.rotations import Floats
 from ....storage import listed, suggestion
 from ....wardrobe.contents import Contents
 from ....wardrobe.format.paths import folded, stamp
+from ... import compat
+from ...keys import read_keys
 from ...preview import meshes
 from . import sharing, shelf
 from .importing import KINDS, Imported, bring_in, files_behind, scratch_scene
 
 CLIP_OF = "creature_clip_of"
+_AS_READ = "creature_as_read"
 
 
 @dataclass(frozen=True)
@@ -191,7 +195,8 @@ def _keep_rig(source: Source, rig: Any, imported: Imported) -> None:
     template.data.pose_position = "POSE"
     shelf.keep(bpy.data.armatures, template.data, f"{source.key} bones", source.path.stem, files=source.stamps)
     shelf.keep(bpy.data.objects, template, source.key, f"{source.path.stem} (skeleton)", files=source.stamps)
-    former = {each.get(shelf.NAME): each for each in bpy.data.actions if each.get(CLIP_OF) == str(source.path)}
+    earlier = [each for each in bpy.data.actions if each.get(CLIP_OF) == str(source.path)]
+    former = {each.get(shelf.NAME): each for each in earlier if each.get(_AS_READ) == _state_of(each)}
     for action in filter(imported.names.__contains__, imported.data["actions"]):
         name = imported.names[action]
         if source.path.suffix.lower() != ".blend":  # older glTF importers append the object's name
@@ -204,6 +209,13 @@ def _keep_rig(source: Source, rig: Any, imported: Imported) -> None:
             bpy.data.actions.remove(old)
         action[CLIP_OF], action.use_fake_user = str(source.path), True
         shelf.keep(bpy.data.actions, action, key, name, source.path.stem)
+        action[_AS_READ] = _state_of(action)
+
+
+def _state_of(clip: Any) -> str:
+    """Differs once the artist has renamed, copied, marked or edited the clip. It is then theirs to keep."""
+    keys = b"".join(read_keys(curve).tobytes() for curve in compat.all_curves(clip))
+    return shelf.key_of(clip.name, [(each.name, each.frame) for each in clip.pose_markers], zlib.crc32(keys))
 
 
 def _remove_rest(imported: Imported) -> None:
