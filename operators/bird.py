@@ -53,10 +53,6 @@ class CREATURE_OT_add_level(Button):
         return ""
 
 
-def _as_healthy(_tool: Tool, rig: bpy.types.Object) -> dict[str, Any]:
-    return {"health": 100 * min(max(float(rig.get("health", 1)), 0), 1)}
-
-
 def _what_plays(_tool: Tool, rig: bpy.types.Object) -> dict[str, Any]:
     return {"action": clip_on_show(rig).name} if rig.animation_data and rig.animation_data.action else {}
 
@@ -65,7 +61,7 @@ CLASSES = (
     job_button(PERCH, "Perch", "Sit the bird on a ball that moves and turns"),
     job_button(FLY, "Fly", "Bake a flight to the target, or with none an idle one"),
     job_button(FEATHERS, "Flutter Feathers", "Find the feather cards, and flutter them"),
-    job_button(WOUNDS, "Add Wounds", "Let a health value make the feathers ragged and bloody", _as_healthy),
+    job_button(WOUNDS, "Add Wounds", "Let a health value make the feathers ragged and bloody"),
     job_button(CALLS, "Set Calls", "Store these sounds, and play the calls of the clip on show", _what_plays),
     CREATURE_OT_add_fist,
     CREATURE_OT_add_level,

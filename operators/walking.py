@@ -13,7 +13,7 @@ from .common.base import Button
 from .common.simple import job_button
 from .common.tools import Tool
 
-_NOT_STORED = ("replace", "anatomy", "scene", "style")
+_NOT_STORED = ("replace", "anatomy", "scene", "turns_preset")
 LOCOMOTION = Tool("locomotion", LocomotionSettings, _NOT_STORED, labels={"action": "Faster Gait"})
 FOLLOW = Tool("follow", FollowSettings, _NOT_STORED, labels={"action": "Faster Gait"})
 STEP = Tool("step", StepSettings, _NOT_STORED)

@@ -130,15 +130,16 @@ class Results:
         suffix: str,
         about: str,
         slide: float,
-        allowed: float = 0,
         **figures: Any,
     ) -> None:
-        """`slide` is in leg lengths. More than a little, and than is `allowed`, gets a warning."""
+        """`slide` is in leg lengths. More than a little gets a warning."""
         slide = round(100 * slide, 3)
         self.add(action, origin, suffix, "clip", f"{about}, slide {slide:.2f}%", slide=slide, **figures)
-        if slide > max(MOST_SLIDE, 100 * allowed + 0.1):
+        if slide > MOST_SLIDE:
             name = origin.source.name + suffix
-            self.report.warnings.append(f"A foot slides by {slide:.1f}% of its leg in '{name}': it cannot reach.")
+            self.report.warnings.append(
+                f"A foot slides by {slide:.1f}% in '{name}': its leg cannot reach. Ask for less, or lower the body."
+            )
 
     def read(self, clip: bpy.types.Action) -> Reading:
         self._readings[clip] = Reading(self.rig, clip)
@@ -151,6 +152,8 @@ class Results:
             is_left = recipe.result.get("kind") == kind and action.name not in names
             if is_left and not recipes.is_edited(action, recipe, self.rig):
                 self._leftovers.append(action)
+        if self._leftovers:
+            self.report.warnings.append(f"Removed {len(self._leftovers)} clips of an earlier, larger set.")
 
     def install(self) -> None:
         if self._waiting:

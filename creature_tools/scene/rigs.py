@@ -131,6 +131,9 @@ def scale_of(world: Floats) -> float:
 
 
 def bone_numbers(rig: bpy.types.Object, known: tuple[str, ...], names: tuple[str, ...]) -> list[int]:
+    """In any letter case, if only one bone is spelt so."""
+    alike = [[each for each in known if each.casefold() == name.casefold()] for name in names]
+    names = tuple(fits[0] if len(fits) == 1 else name for name, fits in zip(names, alike))
     for name in names:
         if name not in known:
             hint = suggestion(name, known) or f" Its bones: {listed(known)}."

@@ -7,7 +7,7 @@ from creature_tools.errors import CreatureError
 from creature_tools.jobs import export, turns
 from creature_tools.jobs.attacks import chop, readability, retime, weak_spot
 from creature_tools.jobs.study import Study
-from creature_tools.scene import compat, lookup
+from creature_tools.scene import compat, files, lookup
 from creature_tools.scene.keys import write_keys
 from creature_tools.scene.sample import add_sample
 from support import processes, real_walks, trails
@@ -55,7 +55,7 @@ def test_retimed_parts_have_the_lengths_asked_and_the_sources_poses_between(requ
     slides = ground_slide(new, walk)[0], ground_slide(source, walk, around)[0]
     print(name, old, np.round(slides, 2))
     assert slides[0] <= slides[1] + 0.01
-    assert report.clips[0].figures["slide"] <= report.clips[0].figures["source_slide"] + 0.01
+    assert report.clips[0].figures["slide"] <= 0.01
 
 
 def test_the_strike_is_suggested_speed_is_continuous_and_markers_are_exported(tmp_path):
@@ -136,6 +136,21 @@ def test_a_walk_chopped_from_three_in_a_row_passes_the_independent_check(shared,
         processes.sys.executable, shared / "tools/check_turns.py", name, tmp_path / "turns.blend", *flags
     )
     assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.parametrize(("name", "clip"), [("fox.glb", "Walk"), ("kaiju.glb", "Walk RM")])
+def test_the_best_loop_of_one_whole_cycle_is_all_of_it(assets, name, clip):
+    files.open_file(assets / "creatures" / name, clip)
+    rig = lookup.find_rig()
+    whole = lookup.find_action(rig, clip).frame_range[:]
+    assert chop.run(rig, chop.Settings(clip, loop=True)).clips[0].figures["frames"] == pytest.approx(whole, abs=0.01)
+
+
+def test_a_bite_is_not_taken_for_a_blow_of_the_tail_and_markers_that_overrule_a_bone_say_so(assets):
+    files.open_file(assets / "creatures" / "trex.fbx")
+    rig = lookup.find_rig()
+    assert "tail" not in retime.run(rig, retime.Settings("Attack")).clips[0].figures["bone"].lower()
+    assert "'Head'" in retime.run(rig, retime.Settings("Attack", bone="head")).warnings[0]
 
 
 def test_pieces_start_at_the_origin_facing_forward_and_a_loop_closes():

@@ -71,6 +71,11 @@ def test_only_what_changed_runs_again(job):
     assert len(ran(job, force=True, dry_run=True)) == 4
 
 
+def test_a_switch_may_be_spelt_as_its_flag(job):
+    job.write_text(JOB + "no-lods = true\n")
+    assert read_job_file(str(job)).entries[1].values["lods"] is False
+
+
 def test_a_command_and_a_choice_may_have_any_letter_case(job):
     job.write_text(JOB.replace('"export"', '"Export"') + 'engine = "Unreal"\n')
     export = read_job_file(str(job)).entries[1]

@@ -149,6 +149,15 @@ def test_a_turret_follows_a_moving_target_a_little_late():
     )
 
 
+def test_a_head_that_aims_shares_the_turn_with_its_neck_and_warns_of_a_target_behind():
+    rig = add_sample()
+    assert aim.run(rig, aim.Settings("Idle", at=(9, -3, 1), blend=0)).warnings == []
+    (head,), (neck,) = (watch([5], each) for each in (rig.pose.bones["head"], rig.pose.bones["head"].parent))
+    ways = [complex(*each[0, :2, 1]) for each in (head, neck)]
+    assert abs(np.angle(ways[0] / ways[1], deg=True)) < 35 < np.angle(ways[0] / -1j, deg=True)
+    assert "Turn the creature" in aim.run(rig, aim.Settings("Idle", at=(0.1, 9, 1))).warnings[0]
+
+
 def test_shots_pile_up_within_a_bound_and_every_layer_exports_as_additive(tmp_path):
     rig = add_sample()
 
@@ -167,8 +176,10 @@ def test_shots_pile_up_within_a_bound_and_every_layer_exports_as_additive(tmp_pa
     holds_as_a_layer(rig, "Idle", fired(rig, "auto-pistol", action="Idle").action)
     flinch.run(rig, flinch.Settings("Idle", count=2))
     aim.run(rig, aim.Settings("Idle"))
-    export.run(rig, export.Settings(str(tmp_path), name="it"))
+    export.run(rig, export.Settings(str(tmp_path), name="it", engine="godot"))
     layers = {each["name"]: each for each in manifest_of(tmp_path)["clips"] if each["additive"]}
+    assert not any(each["loop"] for each in layers.values())
+    assert (tmp_path / "it.tree.tres").read_text().count('type="AnimationNodeOneShot"') == 5
     assert sorted(layers) == ["Idle_aim", "Idle_flinch_1", "Idle_flinch_2", "Idle_recoil_burst", "Idle_recoil_single"]
     view = np.array(layers["Idle_recoil_single"]["details"]["fov_kick"])[:, 1]
     assert (view[0], view.max(), view[-1]) == pytest.approx((0, 1, 0), abs=0.05)

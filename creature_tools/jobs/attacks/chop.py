@@ -41,7 +41,7 @@ def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
             loop, about = settings.loop or hinted(name, "loop", "cycle"), ""
             if loop:
                 start, end, miss = _loop_in(whole, places, start, end, name)
-                about = f", closed by {miss:.0%} of its motion"
+                about = f", whose ends differed by {miss:.0%} of its motion"
             piece = Acting(study, replace(whole.sampled, clip=whole.sampled.clip[start : end + 1]))
             own = places[start : end + 1]
             piece, back = _closed(piece, own) if loop else (piece, rot.inverse(own[0]))
@@ -54,6 +54,8 @@ def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
             span = piece.frames[[0, -1]].round(3).tolist()
             about = f"frames {span[0]:g} to {span[1]:g}{about}"
             results.add(action, whole.origin(TOOL, settings), f"_{name}", "clip", about, frames=span, loop=loop)
+        if not settings.frames and (begins := pieces[0][1]) >= source.frame_range[0] + 1:
+            results.report.warnings.append(f"Left out what comes before frame {begins}, where the first piece starts.")
         results.install()
     study.keep()
     return results.report

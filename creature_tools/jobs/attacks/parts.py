@@ -8,10 +8,12 @@ import bpy
 import numpy as np
 
 from ...errors import CreatureError
+from ...hints import hinted
 from ...motion.acting import timing
 from ..acting import Acting
 
 PARTS = ("anticipation", "strike", "settle")
+_TAIL = 0.4  # how much its speed counts: a tail whips about in any attack
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,10 @@ def attack_in(acting: Acting, bone: str) -> Attack:
         raise CreatureError(f"'{action.name}' is too short or too still for an attack. Pick another clip.")
     skeleton = acting.study.skeleton
     bones = np.flatnonzero(skeleton.skinned & acting.creature.tree.member)
-    striker = acting.bone(bone) if bone else int(bones[timing.striker(tips[:, bones])])
+    tail = acting.creature.numbers(acting.creature.anatomy.tail[:1])
+    whips = np.isin(bones, acting.creature.tree.below(tail[0]) if tail and not hinted(action.name, "tail") else [])
+    weighed = tips[:, bones] * np.where(whips, _TAIL, 1)[:, None]
+    striker = acting.bone(bone) if bone else int(bones[timing.striker(weighed)])
     marked = [[it.frame for it in action.pose_markers if it.name.strip().casefold() == name] for name in PARTS[1:]]
     if not any(marked):
         whole = np.arange(np.ceil(frames[0] - 1e-3), frames[-1] + 1e-3)

@@ -43,11 +43,17 @@ def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
         was = Acting(study, sample_whole(reading, study.skeleton))
         attack = attack_in(was, settings.bone)
         lengths, lunge = np.diff(attack.bounds), _lunge(was)[0] * was.scale
+        striker = study.skeleton.names[attack.striker]
+        by = f", by '{striker}'" * attack.suggested
+        if settings.bone and not attack.suggested:
+            results.report.warnings.append(
+                f"The markers of '{source.name}' part the attack. Delete them to have them put by '{striker}'."
+            )
         if {*asked, settings.lunge} == {KEEP}:
             attack.mark(source)
             figures = dict(zip(PARTS, lengths.tolist())) | {"lunge": lunge}
             about = ", ".join(f"{name} {value:.3g}" for name, value in figures.items())
-            results.report.clips.append(Made(source.name, "clip", source.name, about, figures))
+            results.report.clips.append(Made(source.name, "clip", source.name, about + by, figures | {"bone": striker}))
             return results.report
         lengths = np.array([max(round(old), 1) if new == KEEP else new for old, new in zip(lengths, asked)])
         knots = round(attack.bounds[0]) + np.r_[0, lengths.cumsum()]
@@ -74,9 +80,8 @@ def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
         set_role(action, Role("attack", False, details={"lunge_length": lunge}))
         figures = dict(zip(PARTS, map(int, lengths))) | {"lunge": lunge, "source_slide": round(100 * was.slide(), 3)}
         about = "{} + {} + {} frames".format(*map(int, lengths))
-        results.add_clip(
-            action, was.origin(TOOL, settings), RETIMED, about, now.slide(poses, downs), was.slide(), **figures
-        )
+        added = max(now.slide(poses, downs) - was.slide(), 0)
+        results.add_clip(action, was.origin(TOOL, settings), RETIMED, about + by, added, bone=striker, **figures)
         results.install()
     attack.mark(source)
     study.keep()

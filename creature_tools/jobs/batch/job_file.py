@@ -80,6 +80,9 @@ def _entry(table: dict[str, Any], number: int, where: str, folder: Path) -> Entr
     own = ["run", "file"]
     if isinstance(job, Job):
         own += ["armature", *["out"] * job.changes_scene, *["preset"] * bool(presets.preset_settings(job))]
+    for name in (name for name, each in known.items() if each.default is True and name not in table):
+        if (off := f"no_{name}") in table:
+            table[name] = not _value(Setting(off, False, "bool", ""), table.pop(off), where)
     storage.check_keys(table, [*own, *known], where)
     for key in ("file", *job.required, *(["out"] if "out" in own else [])):
         if not table.get(key):

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+from collections import Counter
+
 import bpy
 
 from ... import storage
@@ -25,7 +28,16 @@ def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
     calling.set_sounds(rig, given)
     played = calling.play_calls(rig, clip) if clip else 0
     about = f"{len(sounds)} of 5 calls have a sound." + (f" {played} play with '{clip.name}'." if clip else "")
-    return Report(rig.name, about, {"calls": sounds, "played": played}, [])
+    return Report(rig.name, about, {"calls": sounds, "played": played}, _clashes(sounds))
+
+
+def _clashes(sounds: dict[str, str]) -> list[str]:
+    names = Counter(map(os.path.basename, set(map(os.path.abspath, sounds.values()))))
+    return [
+        f"Several files are called '{name}', which is all that a manifest says of them. Rename one."
+        for name, count in names.items()
+        if count > 1
+    ]
 
 
 def run(rig: bpy.types.Object, settings: Settings) -> Report:

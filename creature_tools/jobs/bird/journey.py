@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ... import storage
 from ...errors import CreatureError
 from ...motion import rotations as rot
 from ...motion.bird import flying
@@ -105,8 +106,9 @@ class Sky:
             line = flying.rounded(route, self.surface.distances, self._build.open)
             first = len(journey.places) + (rest if number else min(rest, 6))
             if not (flight := flying.fly(line, self.surface.distances, self.movers, first, self._build.open, limits)):
+                movers = storage.listed(each.name for each in self._moving[:5])
                 raise CreatureError(
-                    f"Something that moves bars the way to {name} for good. Give the bird room to pass."
+                    f"What moves ({movers}) bars the way to {name} for good. Give the bird room to pass."
                 )
             first += flight.wait
             journey.places = np.r_[journey.places, np.tile(here, (first - len(journey.places), 1)), flight.places]

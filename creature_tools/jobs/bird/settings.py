@@ -71,7 +71,7 @@ class FeathersSettings(Checked):
 
 
 class WoundsSettings(Checked):
-    health: float = number(100.0, 0, 100, "What the armature's health property starts at", "percent")
+    health: float = number(-1.0, -1, 1, "The armature's health, from 1 for whole to 0; -1 keeps it")
     ragged: str = setting("", "file_in", "A mask of the ragged feathers; if empty, one is made", choices=(".png",))
     material: str = _material()
     seed: float = seed_setting()

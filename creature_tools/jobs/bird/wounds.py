@@ -35,7 +35,7 @@ def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
                 whole = wounding.pixels_of(socket.node.image)[..., -1 if socket.name == "Alpha" else 0]
                 masks[material] = wounding.packed_masks(whole, _ragged(settings.ragged, whole.shape), seed)
     yield 0.4
-    rig[HEALTH] = settings.health / 100
+    rig[HEALTH] = health = float(settings.health if settings.health >= 0 else rig.get(HEALTH, 1))
     rig.update_tag()  # a driver that is evaluated before its property is there stays broken
     slider: Any = rig.id_properties_ui(HEALTH)
     slider.update(min=0.0, max=1.0, description="1 is whole, and 0 is ragged and bloody")
@@ -52,7 +52,10 @@ def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
                 materials[slot], count = wounding.wounded(original, rig, blood, masks.get(original)), count + 1
     warnings = [] if masks else ["No feather is cut out by an image's alpha, so they only get bloody, and not ragged."]
     return Report(
-        rig.name, f"'{HEALTH}' drives {count} materials.", {"materials": count, "masks": len(masks)}, warnings
+        rig.name,
+        f"'{HEALTH}' is {health:g}, and drives {count} materials.",
+        {"materials": count, "masks": len(masks)},
+        warnings,
     )
 
 

@@ -23,11 +23,11 @@ from ...motion.game.tracks import Tracks, over_rest, with_first_frame
 from ...motion.rotations import Bools, Floats
 from ...motion.skeleton import heads
 from ...scene import compat
-from ...scene.clips import belongings, layers
+from ...scene.clips import belongings, layers, recipes
 from ...scene.clips.evaluation import staged
 from ...scene.clips.keying import poses_of
 from ...scene.clips.reading import Reading, read_curves
-from ...scene.clips.roles import role_of
+from ...scene.clips.roles import Role, role_of
 from ...scene.clips.sampling import Sampled, frame_rate, frames_of, sample_at
 from ...scene.rigs import scale_of
 from ..study import Study, Walk, is_gait
@@ -74,7 +74,7 @@ class Converter:
 
     def _clip(self, action: bpy.types.Action) -> GameClip:
         sampled, pose = self._sample(action)
-        frames, role = sampled.clip.frames, role_of(action)
+        frames, role = sampled.clip.frames, _role_for(action)
         walk = None if role else self._as_gait(action, sampled, pose)
         if walk and not walk.cycle.closed and len(walk.cycle) == len(frames):  # an engine needs the closing key
             frames = walk.cycle.frames
@@ -83,7 +83,7 @@ class Converter:
         closed = travel.is_closed(rot.move(self.game.into_game, heads(pose[:, self.creature.tree.bones])), self._size)
         named = hinted(action.name, *_LOOP_WORDS) and not hinted(action.name, *_ONCE_WORDS)
         loop = role.loop if role else action.use_cyclic or bool(walk) or (closed and named)
-        joints = self._rooted(pose, times, loop or role is not None, loop)
+        joints = self._rooted(pose, times, role, loop)
         moves = rot.transform(joints[:, 0, :3, :3] @ self.game.rest[0, :3, :3].T, heads(joints[:, 0]))
         moving = bool(
             np.ptp(moves, axis=0)[:3, :3].max() > 1e-3 or np.ptp(heads(moves), axis=0).max() > 1e-3 * self._size
@@ -98,7 +98,8 @@ class Converter:
             pace = complex(flat(way) / flat(self.forward)) / times[-1]
             speeds = pace.real, pace.imag, 0.0
         tracks = Tracks(times, self.game.local(joints), self._shapes(sampled, frames))
-        events = _events(self._downs(pose, times, walk, moving or any(speeds), speeds), times, loop)
+        climbs = bool(np.ptp(heads(moves)[:, 2]) > 0.01 * self._size)
+        events = _events(self._downs(pose, times, walk, moving or any(speeds), climbs, speeds), times, loop)
         return GameClip(action, tracks, loop, float(frames[0]), 0.0, speeds, moving, events)
 
     def _sample(self, action: bpy.types.Action) -> tuple[Sampled, Floats]:
@@ -128,11 +129,14 @@ class Converter:
         whole = np.ptp(walk.cycle.frames) > 0.8 * np.ptp(sampled.clip.frames)
         return walk if is_gait(walk) and whole and abs(walk.cycle.turn) < np.radians(15) else None
 
-    def _rooted(self, pose: Floats, times: Floats, roams: bool, loop: bool) -> Floats:
+    def _rooted(self, pose: Floats, times: Floats, role: Role | None, loop: bool) -> Floats:
         joints, creature = self.game.joints(pose), self.creature
         bones = creature.numbers(creature.anatomy.spine) + [leg.bones[0] for leg in creature.legs]
         body = rot.move(self.game.into_game, heads(pose[:, bones if creature.legs else creature.trunk]))
-        joints[:, 0] = travel.root_track(joints[:, 0], self.game.rest[0], body, times, self._size, roams, loop)
+        into_game, rest, roams = self.game.into_game, self.game.rest[0], loop or role is not None
+        if role and self.game.bones[0] < 0 and (path := role.path(len(times))) is not None:
+            joints[:, 0], roams = into_game @ path @ rot.inverse(into_game) @ rest, False
+        joints[:, 0] = travel.root_track(joints[:, 0], rest, body, times, self._size, roams, loop)
         return joints
 
     def _carry(self, lap: Floats, degrees: float, times: Floats) -> Floats:
@@ -141,7 +145,7 @@ class Converter:
         return travel.steady(0j, complex(flat(end)), np.radians(degrees), times / times[-1])
 
     def _downs(
-        self, pose: Floats, times: Floats, walk: Walk | None, moving: bool, speeds: tuple[float, float, float]
+        self, pose: Floats, times: Floats, walk: Walk | None, moving: bool, climbs: bool, speeds: tuple[float, ...]
     ) -> dict[str, Bools]:
         if walk:
             at = np.round(times * frame_rate() / np.diff(walk.cycle.frames[:2])).astype(int) % len(walk.cycle)
@@ -150,9 +154,10 @@ class Converter:
                 for foot in walk.gait.footfalls
                 if foot.stances
             }
-        pace = float(np.hypot(*speeds[:2])) / scale_of(self.game.into_game)
+        pace = float(np.hypot(speeds[0], speeds[1])) / scale_of(self.game.into_game)
         ends = rot.move(self.creature.anatomy.frame(), heads(pose[:, self.creature.trunk]))[..., 2].mean(axis=1)
-        climbs, downs = moving and abs(ends[-1] - ends[0]) > 0.05 * self._size / scale_of(self.game.into_game), {}
+        climbs |= moving and bool(abs(ends[-1] - ends[0]) > 0.05 * self._size / scale_of(self.game.into_game))
+        downs = {}
         for foot in self._feet:
             points = rot.move(self.creature.anatomy.frame(), foot.sole.points(pose))
             still = contacts.is_still(foot, points, times, pace)
@@ -186,7 +191,8 @@ class Converter:
         if base is None:
             under[:] = layout.at_rest()
         times = (frames - frames[0]) / frame_rate()
-        joints = self._rooted(poses_of(sampled, skeleton, under), times, roams=True, loop=True)
+        beneath = _role_for(base) if base and frame is None else None
+        joints = self._rooted(poses_of(sampled, skeleton, under), times, beneath, beneath.loop if beneath else True)
         full = self.game.joints(
             poses_of(sampled, skeleton, layers.combined(layout, under, layers.strip_table(own, frames)))
         )
@@ -199,6 +205,12 @@ class Converter:
         if self.additive != "first_frame":
             return clip
         return replace(clip, tracks=with_first_frame(clip.tracks, rest, 1 / frame_rate()), starts_at=1 / frame_rate())
+
+
+def _role_for(action: bpy.types.Action) -> Role | None:
+    """A stripped base travels as the clip that it came from."""
+    recipe, source = recipes.recipe_of(action), recipes.source_of(action)
+    return role_of(action) or (role_of(source) if recipe and source and recipe.tool == "neck" else None)
 
 
 def _chosen_range(action: bpy.types.Action) -> tuple[float, float] | None:

@@ -8,12 +8,15 @@ from typing import Any
 
 from ... import storage
 
+_FIRED = ("aim", "recoil", "flinch")  # layers that a game starts, and that end by themselves
+
 
 def animation_tree(manifest: dict[str, Any]) -> str:
     tree, spaces = _Tree(), manifest["blend_spaces"]
     alone = [clip for clip in manifest["clips"] if not clip["spaces"]]
     entries = [(name, each["additive"], tree.space(each["points"])) for name, each in spaces.items()]
     entries += [(clip["name"], bool(clip["additive"]), tree.clip(clip["name"])) for clip in alone]
+    shots = {clip["name"] for clip in alone if clip["role"] in _FIRED and not clip["loop"]}
     entries.sort(key=lambda each: not each[0].endswith("_turn"))  # the first state is the one that plays
     plain = [re.sub(r"\W", "_", name, flags=re.ASCII) for name, _, _ in entries]
     names = storage.apart(["output", "state", *plain, *(f"add_{name}" for name in plain)])[2:]
@@ -22,10 +25,13 @@ def animation_tree(manifest: dict[str, Any]) -> str:
     nodes = {"state": (tree.add("AnimationNodeTransition", {"xfade_time": 0.2, **inputs}), 0, 0)}
     nodes |= {name: (node, -1, row) for row, (name, node) in enumerate(states)}
     links, last, column = [("state", number, name) for number, (name, _) in enumerate(states)], "state", 0
-    for name, adder, (_, additive, node) in zip(names, names[len(entries) :], entries):
+    for name, adder, (clip, additive, node) in zip(names, names[len(entries) :], entries):
         if additive:
             column += 1
-            nodes |= {adder: (tree.add("AnimationNodeAdd2", {"sync": "true"}), column, 0), name: (node, column, 1)}
+            mixer = (
+                ("AnimationNodeOneShot", {"mix_mode": 1}) if clip in shots else ("AnimationNodeAdd2", {"sync": "true"})
+            )
+            nodes |= {adder: (tree.add(*mixer), column, 0), name: (node, column, 1)}
             links, last = [*links, (adder, 0, last), (adder, 1, name)], adder
     lines = ["[resource]", f"nodes/output/position = Vector2({300 * (column + 1)}, 0)"]
     for name, (node, x, y) in nodes.items():

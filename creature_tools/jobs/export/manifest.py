@@ -26,6 +26,7 @@ from .clips import Converter, GameClip
 from .naming import Named
 
 VERSION = 1
+MANIFEST = ".manifest.json"
 # The straight clip of a turn set is the middle of its source's other spaces too.
 _MIDDLES = {"speed": [1.0], "slope": [0.0], "vary": [0.0], "direction": [0.0, 1.0]}
 _RIG_LENGTHS = ("length", "min_reach", "soft_start", "max_stretch")
@@ -50,7 +51,7 @@ class Describer:
             "action": action.name,
             "file": file,
             "track": track,
-            "kind": role.kind if role else "layer" if layers.ADDITIVE in action else "clip",
+            "role": role.kind if role else "layer" if layers.ADDITIVE in action else "clip",
             "starts_at": clip.starts_at,
             "length": length,
             "loop": loop,
@@ -64,7 +65,7 @@ class Describer:
             "additive": self._additive(action),
             "spaces": {f"{family}_{kind}": place for kind, place in placed.items()},
             "details": _resized(
-                {k: v for k, v in role.details.items() if k not in ("lap", "family")}, self.per_scene_unit
+                {k: v for k, v in role.details.items() if k not in ("lap", "path", "family")}, self.per_scene_unit
             )
             if role
             else {},
@@ -96,7 +97,7 @@ class Describer:
         game, anatomy, rig = converter.game, converter.creature.anatomy, converter.study.rig
         head = game.below(anatomy.neck[:1] or (anatomy.head or "",))
         tail = game.below(anatomy.tail[:1])
-        radii = [each["turn_radius"] for each in clips if each["kind"] == "turn" and each["turn_radius"] is not None]
+        radii = [each["turn_radius"] for each in clips if each["role"] == "turn" and each["turn_radius"] is not None]
         return {
             "root": game.names[0],
             "bones": list(game.names),

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import hashlib
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -21,6 +20,7 @@ from ...scene import files, lookup
 from ...scene.assembly import character, dressing
 from ...scene.clips import layers
 from ...scene.clips.reading import Reading
+from ...scene.clips.roles import role_of
 from ...scene.clips.sampling import frame_rate
 from ...scene.export import skins
 from ...scene.export.model import Form, Model, write_model
@@ -29,12 +29,11 @@ from ..job import Job, Steps, finish, share
 from ..study import Study
 from ..tables import table
 from ..wardrobe import live
-from . import godot, manifest, naming
+from . import earlier, godot, manifest, naming
 from .clips import Converter
 from .engines import Engine, engine_named
+from .manifest import MANIFEST
 from .settings import SOCKET, Settings
-
-MANIFEST = ".manifest.json"
 
 
 @dataclass(frozen=True)
@@ -74,6 +73,8 @@ def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
     if not settings.out:
         raise CreatureError("Choose a folder for the files (--out).")
     folder, rigs = Path(settings.out), [rig]
+    if folder.suffix.lower() in (".glb", ".gltf", ".fbx") and not folder.is_dir():
+        raise CreatureError(f"'{folder}' looks like a file. Give a folder (--out), and name the files with --name.")
     names = [settings.name or files.input_name() or rig.name]
     if settings.every_armature:
         rigs = [
@@ -86,7 +87,7 @@ def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
     report, contents, leftovers = Report([], [], [], [], []), {}, []
     for number, (each, name) in enumerate(zip(rigs, names)):
         made = yield from share(_files_of(each, name, settings, report), number / len(rigs), 1 / len(rigs))
-        leftovers += [] if settings.action else _leftovers(folder, name, made)
+        leftovers += [] if settings.action else [folder / it for it in earlier.files_left(folder, name, made)]
         contents |= {folder / file: content for file, content in made.items()}
     changed = [path for path, content in contents.items() if not storage.holds(path, content)]
     for path in contents:
@@ -130,7 +131,7 @@ def _files_of(rig: bpy.types.Object, name: str, settings: Settings, report: Repo
     entries, contents = [], {name + ending: {}}
     for action, clip in clips.items():
         base = layers.base_of(action) if layers.reference_frame(action) is None else None
-        loop = clip.loop or (base in clips and clips[base].loop)
+        loop = clip.loop or (base in clips and clips[base].loop and not role_of(action))
         track = names[action].name + engine.loop_suffix * loop
         file = f"{name}@{names[action].file}{ending}" if settings.split else name + ending
         entries.append(describer.clip(clip, loop, track, file))
@@ -144,11 +145,17 @@ def _files_of(rig: bpy.types.Object, name: str, settings: Settings, report: Repo
     made |= {f"{label}.png": png for label, png in zip(storage.apart([f"{name}.blood"] * len(textures)), textures)}
     data = {"version": manifest.VERSION, "name": name, "engine": settings.engine, "model": name + ending}
     data |= {"scale": settings.scale, "frame_rate": frame_rate(), "creature": describer.creature(entries)}
-    data |= {"blend_spaces": manifest.blend_spaces(entries), "clips": entries}
+    kept = earlier.files_left(Path(settings.out), name, made) if settings.action else {}
+    if kept:
+        entries = earlier.with_kept_clips(Path(settings.out), data, entries, kept, report.warnings)
+    data |= {"creature": describer.creature(entries), "blend_spaces": manifest.blend_spaces(entries), "clips": entries}
     if engine.animation_tree and entries:
         made[f"{name}.tree.tres"] = godot.animation_tree(data).encode()
-    made[name + MANIFEST] = manifest.as_bytes(data | {"files": {file: _digest(each) for file, each in made.items()}})
-    report.creatures.append(Exported(rig.name, name, len(converter.game.names), count, [it["name"] for it in entries]))
+    digests = kept | {file: earlier.digest(each) for file, each in made.items()}
+    made[name + MANIFEST] = manifest.as_bytes(data | {"files": dict(sorted(digests.items()))})
+    report.creatures.append(
+        Exported(rig.name, name, len(converter.game.names), count, [names[it].name for it in clips])
+    )
     return made
 
 
@@ -190,20 +197,6 @@ def _meshes(rig: Any, settings: Settings, ending: str, warnings: list[str]) -> I
             rig = undo.enter_context(live.final_copy(rig, settings.merge, settings.lods, Path(f"model{ending}")))
             parts = skins.game_meshes(rig)
         yield rig, sorted(parts, key=lambda part: part.name)
-
-
-def _leftovers(folder: Path, name: str, made: dict[str, bytes]) -> list[Path]:
-    """What the last export wrote and this one does not, unless someone has changed it since."""
-    try:
-        before = dict(storage.read_json(folder / (name + MANIFEST))["files"])
-        gone = [folder / file for file in before if file not in made and Path(file).name == file]
-        return [path for path in gone if path.is_file() and _digest(path.read_bytes()) == before[path.name]]
-    except (CreatureError, KeyError, TypeError, ValueError, OSError):
-        return []
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
 
 
 JOB = Job("export", "Write a creature and its clips for a game engine", Settings, steps, False, required=("out",))

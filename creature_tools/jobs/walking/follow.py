@@ -29,7 +29,7 @@ from ..layers.take import require_head
 from ..results import Report, Results
 from ..study import Study, Walk
 from ..turns import baking
-from .gaits import Walker, turn_settings
+from .gaits import Walker, require_legs, turn_settings
 from .ground import Terrain
 from .settings import FollowSettings as Settings
 
@@ -90,6 +90,7 @@ def _walker(study: Study, settings: Settings) -> Walker:
         return own, bake(own.creature, own.cycle, own.gait, [trajectory.arc(own.gait.stride, 0)], asked.style())
 
     sources = baking.sources_of(study.rig, settings.action)
+    require_legs(study.rig, study.anatomy(sources[0]).legs)
     walker = Walker.of(TOOL, study, *planted(sources[0]), settings)
     for other, turned in map(planted, sources[1:]):
         for first, own in zip(walker.repertoire.footfalls, turned.footfalls):
@@ -133,8 +134,8 @@ class _Trip:
         if not strides >= 0.25:
             where = f", at {surroundings.spot(rot.move(self._into_world, line[0]))}" if len(line) else ""
             raise CreatureError(
-                f"The path '{path[0].name}' has no length to walk{where}. Make it at least "
-                f"{0.25 * self._stride * self._walker.walk.scale:.3g} long, as seen from above."
+                f"The path '{path[0].name}' has no length to walk{where}: one stride of this creature is "
+                f"{self._stride * self._walker.walk.scale:.3g}. Make it at least a quarter of that, as seen from above."
             )
         self._check_length(strides * min(map(len, self._walker.repertoire.gaits)) / 3)
         return mover.evenly(line, self._stride / mover.STEPS)

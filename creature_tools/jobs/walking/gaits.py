@@ -32,9 +32,9 @@ Settings = LocomotionSettings | FollowSettings
 
 
 def turn_settings(source: bpy.types.Action, settings: Settings) -> turns.Settings:
-    """Those that the source's turn set was baked with, unless a style is asked for."""
-    if settings.style or not recipes.made_from(source, "turns"):
-        own = presets.settings_with(turns.JOB, settings.style, {})
+    """Those that the source's turn set was baked with, unless a preset is asked for."""
+    if settings.turns_preset or not recipes.made_from(source, "turns"):
+        own = presets.settings_with(turns.JOB, settings.turns_preset, {})
     else:
         own = status.settings_again(source)
     asked = {"stride": settings.stride or own.stride, "replace": settings.replace}
@@ -56,7 +56,6 @@ class Walker:
 
     @staticmethod
     def of(tool: str, study: Study, walk: Walk, turned: Turned, settings: Settings) -> Walker:
-        require_legs(study.rig, walk.creature.legs)
         repertoire, idle = Repertoire(walk.creature, walk.gait, turned), _idle(study.rig, settings.idle)
         if idle:
             stand = sample_at(Reading(study.rig, idle), study.skeleton, np.array(idle.frame_range[:1])).clip
@@ -79,7 +78,7 @@ class Walker:
         in_source = np.linspace(cycle[0], cycle[1], len(frames)) if role.loop else np.full(len(frames), cycle[0])
         posing = Posing.of_one(frames, walked.channels, walked.posed, in_source)
         action, poses = yield from results.key(walk.sampled, walk.creature.skeleton, posing)
-        set_role(action, role)
+        set_role(action, role.on_path(rot.inverse(walk.gait.frame) @ walked.root @ walk.gait.frame))
         pairs = [(each, down) for each, down in zip(self.repertoire.footfalls, walked.downs) if down is not None]
         slides = [slide_of(rot.move(walk.gait.frame, it.sole.points(poses)), down) / it.length for it, down in pairs]
         results.add_clip(action, self.origin, suffix, about, max(slides), frames=len(frames) - 1, **figures)

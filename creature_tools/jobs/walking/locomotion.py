@@ -18,7 +18,7 @@ from ..job import Job, Steps, finish, share
 from ..results import Made, Report, Results
 from ..study import Study
 from ..turns import baking
-from .gaits import Walker, turn_settings
+from .gaits import Walker, require_legs, turn_settings
 from .settings import LocomotionSettings as Settings
 
 TOOL = "locomotion"
@@ -37,6 +37,7 @@ Order = tuple[str, Role, str, Callable[[], Walked]]
 def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
     with Results(rig, settings.replace) as results:
         study, sources = Study(rig, settings.anatomy), baking.sources_of(rig, settings.action)
+        require_legs(rig, study.anatomy(sources[0]).legs)
         sets, walkers = [], []
         for number, source in enumerate(sources):
             work = baking.prepare(study, turn_settings(source, settings), results.made)

@@ -6,7 +6,7 @@ from ..settings import Checked, anatomy_setting, number, replace_setting, seed_s
 
 
 def scene_setting() -> str:
-    return setting("", "file_in", "Bring the objects that are named from this file", choices=(".blend", ".glb", ".fbx"))
+    return setting("", "file_in", "Bring in the objects of this file", choices=(".blend", ".glb", ".fbx"))
 
 
 def _ground() -> str:
@@ -21,7 +21,7 @@ class _FromCycles(Checked):
     body_delay: float = number(6.0, 0, 60, "How much later than the head the body takes a turn", "frames")
     tail_delay: float = number(12.0, 0, 120, "How much later than the head the tail takes a turn", "frames")
     stride: float = number(0.0, 0, 1e6, "Distance covered in one straight cycle; 0 takes it from the clip", "length")
-    style: str = setting("", "text", "The turns' preset that says how the body bends; if empty, the default one")
+    turns_preset: str = setting("", "text", "How the body bends; if empty, as in the last turn set, or the default")
     replace: bool = replace_setting()
     anatomy: str = anatomy_setting()
 

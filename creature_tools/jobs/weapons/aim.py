@@ -30,6 +30,7 @@ from .settings import AimSettings as Settings
 from .wielding import Wielded
 
 TOOL, AIM = "aim", "_aim"
+_MOST_ASIDE = 110  # degrees that a body can twist
 _TARGET = "creature_aim_target"  # on the armature: the name of the empty that was made for it
 
 
@@ -80,7 +81,10 @@ def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
             results.report.warnings.append(
                 f"The rig's limits keep '{weapon.name}' up to {figures['miss']:.0f}° off the target."
             )
-        set_role(layer, Role("aim", False))
+        aside = np.degrees(rot.angle_between(rot.X, (places - heads(weapon.matrix)) * (1, 1, 0)).max())
+        if aside > _MOST_ASIDE and (weapon.holder or weapon.is_head):
+            results.report.warnings.append(f"The target is {aside:.0f}° off to the side. Turn the creature to it.")
+        set_role(layer, Role("aim", not blend))
         about = f"'{weapon.name}' points within {figures['miss']:.1f}°"
         results.add(
             layer, acting.origin(TOOL, settings), AIM, "layer", about, base=source.name, weapon=weapon.name, **figures
@@ -145,9 +149,14 @@ def _aimed(
     acting: Acting, weapon: Wielded, places: tuple[Floats, Floats], shares: tuple[Floats, Floats], part: float
 ) -> tuple[Floats, Floats]:
     """The trunk's moves and the weapon's. Of each pair, the first is for the body, and the second lags."""
-    if not weapon.holder:
-        return acting.still_trunk(), _pointed(weapon.matrix, weapon.barrel, places[1], shares[1])
     creature, pose, matrix = acting.creature, acting.pose, weapon.ready
+    if not weapon.holder:
+        trunk = acting.still_trunk()
+        if weapon.is_head and not creature.mechanism.driven[creature.trunk].any():
+            turn = _turn_to(weapon.matrix, weapon.barrel, places[0]) * shares[0][:, None]
+            trunk = torso.bent(creature, pose, part * turn, turn)
+        carried = weapon.bearer_move(trunk) if weapon.is_head else np.eye(4)
+        return trunk, _pointed(carried @ weapon.matrix, weapon.barrel, places[1], shares[1]) @ carried
     ahead = np.tile(rot.X, (len(pose), 1))
     body, late = (rot.quat_to_vector(rot.quat_from_matrix(torso.toward(ahead, at - heads(matrix)))) for at in places)
     trunk = torso.bent(creature, pose, part * body * shares[0][:, None], body * shares[0][:, None])

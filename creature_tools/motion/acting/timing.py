@@ -16,7 +16,10 @@ def best_loop(shapes: Floats) -> tuple[int, int, float] | None:
     whole of the motion between. Of loops that close about as well, the shortest. Also the miss, as a share."""
     if len(shapes) <= _SHORTEST_LOOP:
         return None
-    shapes = np.c_[shapes, 2 * np.gradient(shapes, axis=0)]
+    speeds = np.gradient(shapes, axis=0)
+    if rot.norm(shapes[-1] - shapes[0]) < 0.5 * rot.norm(speeds).mean():  # it closes, so its ends are neighbours
+        speeds[[0, -1]] = speeds[[0, -1]].mean(axis=0)
+    shapes = np.c_[shapes, 2 * speeds]
     shapes = shapes - shapes.mean(axis=0)
     squares = rot.dot(shapes, shapes)
     apart = np.triu(np.sqrt(np.maximum(squares[:, None] + squares - 2 * shapes @ shapes.T, 0)))
@@ -25,9 +28,10 @@ def best_loop(shapes: Floats) -> tuple[int, int, float] | None:
         return None
     misses = np.where(moves, apart / np.maximum(furthest, rot.TINY), np.inf)
     good = misses <= 1.5 * misses.min() + 0.02
-    first, last = np.unravel_index(
-        np.argmin(np.where(good & (lengths < 1.3 * lengths[good].min()), misses, np.inf)), misses.shape
-    )
+    short = good & (lengths < 1.3 * lengths[good].min())
+    first, last = np.unravel_index(np.argmin(np.where(short, misses, np.inf)), misses.shape)
+    if good[0, -1] and len(shapes) < 1.3 * (last - first):  # the animator's own range wins a near tie
+        first, last = 0, len(shapes) - 1
     return int(first), int(last), float(misses[first, last])
 
 

@@ -39,11 +39,12 @@ class Walked:
     posed: Posed
     downs: list[Bools | None]  # for each leg that steps
     grade: Floats
+    root: Floats  # (frames, 4, 4): its move over the ground
 
     def __getitem__(self, frames: slice) -> Walked:
         posed = replace(self.posed, wanted=self.posed.wanted[frames], short=self.posed.short[frames])
         downs = [None if each is None else each[frames] for each in self.downs]
-        return Walked(self.channels[frames], posed, downs, self.grade[frames])
+        return Walked(self.channels[frames], posed, downs, self.grade[frames], self.root[frames])
 
 
 def walk(repertoire: Repertoire, course: Course, manner: Manner) -> Walked:
@@ -81,8 +82,8 @@ def walk(repertoire: Repertoire, course: Course, manner: Manner) -> Walked:
     trunk = poser.sinking(trunk, feet, downs, width)[:, None] @ trunk
     if manner.ground:
         terrain.clear_tail(creature, pose, trunk, manner.ground, near, width)
-    posed = poser.solve(trunk, feet, terrain.placed(places, headings, loops.open_blur(near, width)), toes)
-    return Walked(channels, posed, downs, grade)
+    root = terrain.placed(places, headings, loops.open_blur(near, width))
+    return Walked(channels, poser.solve(trunk, feet, root, toes), downs, grade, root)
 
 
 def _back_down(footfall: Footfall, pose: Floats, rolled: Floats, toe: Floats) -> Floats:

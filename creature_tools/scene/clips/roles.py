@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import bpy
+import numpy as np
 
 from ... import storage
+from ...motion import rotations as rot
+from ...motion.rotations import Floats
 from .belongings import OURS
 
 VERSION = 1
@@ -27,6 +30,16 @@ class Role:
     # Plain JSON. A length or speed is in the scene's units, under a key that ends in "_length" or "_speed",
     # so that an export can resize it.
     details: dict[str, Any] = field(default_factory=dict)
+
+    def on_path(self, moves: Floats) -> Role:
+        """With the way over the ground (frames, 4, 4) in armature space, which a rig with no root cannot show."""
+        place, turn, _ = rot.decompose(moves)
+        return replace(self, details=self.details | {"path": (np.c_[place, turn].round(6) + 0).tolist()})
+
+    def path(self, frames: int) -> Floats | None:
+        """None if it has none, or if the clip has been given another length since."""
+        rows = np.array(self.details.get("path", ()), float)
+        return rot.compose(rows[:, :3], rot.unit(rows[:, 3:]), np.ones(3)) if len(rows) == frames else None
 
 
 def set_role(clip: bpy.types.Action, role: Role) -> None:

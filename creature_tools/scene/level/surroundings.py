@@ -33,7 +33,9 @@ def objects_with(path: str) -> Iterator[dict[str, Any]]:
     if not path:
         yield found
         return
-    before = set(bpy.data.user_map())
+    before, names = set(bpy.data.user_map()), {each.name: each for each in replaced}
+    for number, each in enumerate(replaced):  # or those that take their place would be numbered
+        each.name = f"~replaced {number}"
     try:
         home = bpy.data.collections.new(name)
         scene.collection.children.link(home)
@@ -46,9 +48,13 @@ def objects_with(path: str) -> Iterator[dict[str, Any]]:
         yield found | brought
     except BaseException:
         bpy.data.batch_remove(list(set(bpy.data.user_map()) - before))
+        for old, each in names.items():
+            each.name = old
         raise
+    for old in names.keys() & brought.keys():
+        names[old].user_remap(brought[old])
     bpy.data.batch_remove([*replaced, *earlier])
-    home[_BROUGHT] = name
+    home.name, home[_BROUGHT] = name, name
 
 
 def _bring(path: str) -> dict[str, Any]:

@@ -125,7 +125,9 @@ def test_health_brings_stray_barbs_and_blood_by_degrees(tmp_path):
 def test_the_export_has_the_attribute_and_both_maps_and_the_second_has_no_overlaps(tmp_path):
     rig = add_sample_bird()
     feathers.run(rig, feathers.Settings())
-    wounds.run(rig, wounds.Settings(health=30))
+    wounds.run(rig, wounds.Settings(health=0.3))
+    wounds.run(rig, wounds.Settings())
+    assert rig["health"] == 0.3
     mesh = skin_of(rig).data
     corners, uvs = (
         meshes.read(mesh.loop_triangles, "loops", 3, np.int32),

@@ -1,3 +1,5 @@
+import dataclasses
+import itertools
 import json
 import os
 import re
@@ -12,10 +14,11 @@ from creature_tools.jobs import export, turns
 from creature_tools.jobs import rig as rigging
 from creature_tools.jobs.job import finish
 from creature_tools.jobs.layers import look_at, neck, stabilise
+from creature_tools.jobs.walking import follow, locomotion
 from creature_tools.jobs.wardrobe import assemble, wardrobe
 from creature_tools.scene import lookup
 from creature_tools.scene.sample import add_sample
-from support import engines, processes
+from support import engines, processes, trails
 from support.exports import blend_slide, blender_has, manifest_of, worst_miss
 from support.playing import contents
 from support.rigify_wolf import add_rigify_wolf
@@ -117,6 +120,39 @@ def test_a_creature_without_a_root_gets_one_that_carries_its_travel(tmp_path):
     ((joints, _),) = engines.in_three(tmp_path / "it.glb", engines.mix(clip["track"], times=[0, clip["length"]]))
     assert joints["root"][:, :3, 3] == pytest.approx(np.array([[0, 0, 0], [0, -1, 0]]), abs=1e-3)
     assert (clip["forward_speed"], clip["sideways_speed"]) == pytest.approx((1.2, 0), abs=1e-3)
+
+
+def test_an_added_root_faces_along_a_path_and_climbs_with_it(tmp_path):
+    rig, _ = add_walker(yaw=1.0, root=False)
+    trails.add_hills(1.0, 30)
+    trails.add_path(np.linspace(0, 6j, 40) + 1)
+    (walk,) = bpy.data.actions
+    follow.run(rig, follow.Settings(walk.name, path="Path", ground="Ground"))
+    locomotion.run(rig, locomotion.Settings(walk.name, start_stop=False, spot=False, directions=False))
+    neck.run(rig, neck.Settings(f"{walk.name}_follow"))
+    manifest = exported(rig, tmp_path, engine="godot")
+    for name in ("_follow", "_follow_base"):
+        clip = clip_named(manifest, walk.name + name)
+        assert abs(clip["sideways_speed"]) < 0.05 * clip["forward_speed"]
+        for leg in manifest["creature"]["legs"]:
+            kinds = [each["kind"] for each in clip["events"] if each["leg"] == leg["name"]]
+            assert len(kinds) > 10
+            assert all(one != other for one, other in itertools.pairwise(kinds))
+    up = clip_named(manifest, f"{walk.name}_up")
+    ((joints, _),) = engines.in_three(tmp_path / "it.glb", engines.mix(up["track"], times=[0, up["length"]]))
+    way = np.diff(joints["root"][:, :3, 3], axis=0)[0]
+    assert way[2] / np.linalg.norm(way[:2]) == pytest.approx(0.3, abs=0.01)
+
+
+def test_exporting_one_clip_of_a_split_set_keeps_the_others_or_says_why_not(tmp_path):
+    rig = add_sample()
+    whole = exported(rig, tmp_path, split=True, engine="godot")
+    again = export.Settings(str(tmp_path), name="it", split=True, engine="godot", action="Walk")
+    assert (export.run(rig, again).written, manifest_of(tmp_path)) == ([], whole)
+    assert "it@Run.glb" in export.run(rig, dataclasses.replace(again, scale=2)).warnings[0]
+    assert [each["name"] for each in manifest_of(tmp_path)["clips"]] == ["Walk"]
+    exported(rig, tmp_path)
+    assert sorted(each.name for each in tmp_path.iterdir()) == ["it.glb", "it.manifest.json"]
 
 
 @pytest.mark.parametrize("in_place", [False, True])

@@ -153,6 +153,9 @@ def test_the_command_brings_waypoints_and_ground_from_another_file(tmp_path):
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "out.blend"))
     played = play(bpy.data.objects["Sample"], "Walk_follow")
     assert [off_path(played, "root", each).min() for each in (0, 3 + 1j, 4 + 4j)] == pytest.approx([0] * 3, abs=0.05)
+    names = bpy.data.objects.keys()
+    follow.run(bpy.data.objects["Sample"], follow.Settings("Walk", path="Empty", scene=str(tmp_path / "level.blend")))
+    assert bpy.data.objects.keys() == names
 
 
 def test_driving_turns_on_the_sets_circle_and_puts_everything_back():
