@@ -149,7 +149,7 @@ def test_the_best_loop_of_one_whole_cycle_is_all_of_it(assets, name, clip):
 def test_a_bite_is_not_taken_for_a_blow_of_the_tail_and_markers_that_overrule_a_bone_say_so(assets):
     files.open_file(assets / "creatures" / "trex.fbx")
     rig = lookup.find_rig()
-    assert "tail" not in retime.run(rig, retime.Settings("Attack")).clips[0].figures["bone"].lower()
+    assert retime.run(rig, retime.Settings("Attack")).clips[0].figures["bone"].startswith("Head")
     assert "'Head'" in retime.run(rig, retime.Settings("Attack", bone="head")).warnings[0]
 
 

@@ -13,7 +13,6 @@ from ...motion.acting import timing
 from ..acting import Acting
 
 PARTS = ("anticipation", "strike", "settle")
-_TAIL = 0.4  # how much its speed counts: a tail whips about in any attack
 
 
 @dataclass(frozen=True)
@@ -27,16 +26,22 @@ class Attack:
             action.pose_markers.new(name).frame = round(frame)
 
 
+def _striker(acting: Acting) -> int:
+    """The clip's name may say which kind of part it is."""
+    creature, name = acting.creature, acting.action.name
+    bones = np.flatnonzero(acting.study.skeleton.skinned & creature.tree.member)
+    tops = [leg.bones[0] for leg in creature.legs] * hinted(name, "kick", "stomp")
+    tops += creature.numbers(creature.anatomy.tail[:1]) * hinted(name, "tail")
+    named = bones[np.isin(bones, [bone for top in tops for bone in creature.tree.below(top)])]
+    among = named if len(named) else bones
+    return int(among[timing.striker(acting.tips()[:, among], anywhere=bool(len(named)))])
+
+
 def attack_in(acting: Acting, bone: str) -> Attack:
     action, frames, tips = acting.action, acting.frames, acting.tips()
     if np.ptp(frames) < 4 or np.ptp(tips, axis=0).max() < 1e-4 * acting.poser.size:
         raise CreatureError(f"'{action.name}' is too short or too still for an attack. Pick another clip.")
-    skeleton = acting.study.skeleton
-    bones = np.flatnonzero(skeleton.skinned & acting.creature.tree.member)
-    tail = acting.creature.numbers(acting.creature.anatomy.tail[:1])
-    whips = np.isin(bones, acting.creature.tree.below(tail[0]) if tail and not hinted(action.name, "tail") else [])
-    weighed = tips[:, bones] * np.where(whips, _TAIL, 1)[:, None]
-    striker = acting.bone(bone) if bone else int(bones[timing.striker(weighed)])
+    striker = acting.bone(bone) if bone else _striker(acting)
     marked = [[it.frame for it in action.pose_markers if it.name.strip().casefold() == name] for name in PARTS[1:]]
     if not any(marked):
         whole = np.arange(np.ceil(frames[0] - 1e-3), frames[-1] + 1e-3)

@@ -8,7 +8,7 @@ KEEP = -1.0
 
 
 def _striker() -> str:
-    return setting("", "text", "The striking part; if empty, the fastest", picks="bone")
+    return setting("", "text", "The striking part; if empty, the fastest that gets far ahead", picks="bone")
 
 
 def _part(name: str) -> float:

@@ -35,9 +35,12 @@ def best_loop(shapes: Floats) -> tuple[int, int, float] | None:
     return int(first), int(last), float(misses[first, last])
 
 
-def striker(points: Floats) -> int:
-    """Of `points` (frames, n, 3), the one that gets fastest."""
-    return int(np.argmax(rot.norm(np.diff(points, axis=0)).max(axis=0)))
+def striker(points: Floats, anywhere: bool) -> int:
+    """Of `points` (frames, n, 3), the one that gets fastest. Unless it may be `anywhere`, it also has to get far
+    ahead, since a tail whips and a hind foot steps in any attack."""
+    reach = points[..., 0].max(axis=0)
+    ahead = 1 if anywhere else ((reach - reach.min()) / max(np.ptp(reach), rot.TINY)) ** 2 + 0.05
+    return int(np.argmax(ahead * rot.norm(np.diff(points, axis=0)).max(axis=0)))
 
 
 def strike_of(path: Floats) -> tuple[int, int]:

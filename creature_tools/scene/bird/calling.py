@@ -46,6 +46,8 @@ def set_sounds(rig: bpy.types.Object, paths: dict[str, str]) -> None:
 
 def play_calls(rig: bpy.types.Object, clip: bpy.types.Action) -> int:
     """Lays the clip's calls on the timeline, in place of the creature's earlier ones. Returns how many."""
+    if not bpy.app.build_options.audaspace:  # the 4.2 wheel has no sound
+        return 0
     sounds, scene = sounds_of(rig), bpy.context.scene
     calls = [(it.name.removeprefix(MARKER), it.frame) for it in clip.pose_markers if it.name.startswith(MARKER)]
     calls = [(call, frame) for call, frame in calls if call in sounds]

@@ -153,4 +153,5 @@ def discard(material: Any) -> None:
             node.image for each in both for node in each.node_tree.nodes if node.type == "TEX_IMAGE" and node.image
         }
         bpy.data.batch_remove(both)
-        bpy.data.batch_remove([each for each in images if not each.users])
+        users = bpy.data.user_map(subset=list(images))  # Blender 4.2's own count is too high after a render
+        bpy.data.batch_remove([each for each in images if not users[each]])

@@ -154,7 +154,9 @@ def test_a_dive_comes_from_the_sun_and_its_calls_play_and_are_exported(tmp_path)
     export.run(rig, export.Settings(str(tmp_path), name="it", action="Flap_flight"))
     manifest = manifest_of(tmp_path)
     marked = {each["name"]: round(24 * each["time"]) + 1 for each in manifest["clips"][0]["markers"]}
+    assert manifest["creature"]["calls"] == {"attacking": "cry é.wav", "in_pain": "cry é.wav"}
+    if not bpy.app.build_options.audaspace:
+        pytest.skip("this Blender was built without sound")
     editor = bpy.context.scene.sequence_editor
     strips = getattr(editor, "strips", None) or editor.sequences
     assert sorted(each.frame_start for each in strips) == [marked["call:attacking"], marked["call:in_pain"]]
-    assert manifest["creature"]["calls"] == {"attacking": "cry é.wav", "in_pain": "cry é.wav"}
