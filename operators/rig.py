@@ -101,7 +101,7 @@ class CREATURE_OT_rig_convert(_RigButton):
 
 
 class CREATURE_OT_rig_bake(_RigButton):
-    """Make a copy of each clip that uses the controls, keyed on the skeleton alone, for an engine"""
+    """Make a copy of each clip that uses the controls, keyed on the skeleton alone"""
 
     bl_idname, bl_label = "creature.rig_bake", "Bake to Skeleton"
     action: action_property("The clip; if empty, all that use the controls")
@@ -110,8 +110,10 @@ class CREATURE_OT_rig_bake(_RigButton):
 
     def asks(self, rig: bpy.types.Object) -> Settings:
         from ..creature_tools.jobs.rig.work import clips_on_controls
+        from ..creature_tools.scene.clips.layers import LAYER
 
-        names = (self.action,) if self.action else tuple(clip.name for clip in clips_on_controls(rig))
+        clips = (clip.name for clip in clips_on_controls(rig) if LAYER not in clip)
+        names = (self.action,) if self.action else tuple(clips)
         if not names:
             raise CreatureError(f"No clip of '{rig.name}' keys its controls, so there is nothing to bake.")
         return Settings(bake=names, remove=self.remove, replace=self.replace)

@@ -78,6 +78,11 @@ def plan_crowd(wardrobe: Wardrobe, path: Path, count: int, seed: int, folder: Pa
         looks = Looks(combinations)
     except CreatureError as error:
         raise CreatureError(f"'{path}': {error}") from None
+    if count and folder and not combinations.possible:
+        required = (name for name, slot in wardrobe.slots.items() if slot.required and not slot.groups)
+        empty = next((name for name in required if not any(value for value, _ in options.get(name, ()))), "")
+        why = f"Give 'choices.{empty}' an item: that slot is required." if empty else "Run lint on its rules."
+        raise CreatureError(f"'{path}' allows no character. {why}")
     total = math.prod(map(len, options.values()))
     stem = file_name(path.stem)
     existing = json_files(folder, own=True) if folder and count else []

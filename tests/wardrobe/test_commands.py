@@ -109,6 +109,12 @@ def test_trillions_of_combinations_are_counted_exactly_and_drawn_by_weight(tmp_p
     assert 15 < sum(each["values"]["s6"] == "s6_0" for each in crowd.new.values()) < 45
 
 
+def test_a_generator_that_leaves_a_required_slot_empty_names_it(tmp_path):
+    wardrobe = make(tmp_path, {"body": MESH | {"required": True}}, {})
+    with pytest.raises(CreatureError, match=r"g\.json.*choices\.body"):
+        plan_crowd(wardrobe, write(tmp_path / "g.json", choices={"body": [None]}), 2, 1, tmp_path / "out")
+
+
 def test_items_pairs_the_female_and_male_files_of_each_part(creature, copy_of, assets):
     shutil.rmtree((folder := copy_of("villagers")) / "items")
     items = creature("items", assets / "villagers", "--wardrobe", folder)["items"]

@@ -54,8 +54,9 @@ class Sky:
         solid = [
             it for it in objects.values() if it.type == "MESH" and it not in own and not it.hide_render and it != prey
         ]
-        self._moving = [each for each in solid if _moves(each)]
-        self.surface = Surface([each for each in solid if each not in self._moving], np.eye(4))
+        moving = [each for each in solid if _moves(each)]
+        self._moving = [each for each in moving if not _carries(each, start, build)]
+        self.surface = Surface([each for each in solid if each not in moving], np.eye(4))
         self._paths, self._first = np.zeros((len(self._moving), 0, 3)), bpy.context.scene.frame_start
         self._radii = np.array([np.linalg.norm(each.dimensions) / 2 for each in self._moving])
         self.stops = [(name, "target", self._perch(name, "a target")) for name in settings.target]
@@ -171,6 +172,13 @@ class Sky:
         raise CreatureError(
             f"The bird finds nowhere to fly to from {spot(here)}. Give it room, or something to land on (--interest)."
         )
+
+
+def _carries(mover: Any, start: Floats, build: Build) -> bool:
+    """Whether it is the fist that the bird takes off from."""
+    place = matrices_of(mover, np.array([float(bpy.context.scene.frame_start)]))[0]
+    apart = rot.norm(rot.move(place, np.mean(mover.bound_box, axis=0)) - start)
+    return bool(apart < min(np.linalg.norm(mover.dimensions) / 2, 2 * build.open) + 1.2 * build.height)
 
 
 def _moves(each: Any) -> bool:

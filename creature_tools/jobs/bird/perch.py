@@ -110,7 +110,7 @@ def _ride(
     if settings.stabilise and acting.creature.anatomy.neck:
         posed = _steadied(acting, posed, frames)
     action, poses = yield from acting.clip(results, posed, frames)
-    set_role(action, Role("perch", False))
+    set_role(action, Role("perch", False).with_footwork(frames, list(swing.T == 0)))
     on_ball = rot.inverse(rot.transform(rot.quat_to_matrix(ball), centres))[:, None] @ acting.poser.frame @ poses
     slides = [rot.norm(np.diff(it.sole.points(on_ball), axis=0)).min(axis=1) / it.length for it in acting.feet]
     slide = max(
@@ -164,7 +164,7 @@ def _bake_poses(study: Study, sampled: Sampled, radius: float, settings: Setting
     turns = rot.quat_from_vector(limit * (1 - loops.smoothstep(swing))[..., None] * rot.Y)
     acting = _sitting(study, sampled, 0 * frames)
     action, _ = yield from share(acting.clip(results, posed_on(acting, turns, swing), frames), 0.7, 0.3)
-    set_role(action, Role("perch_step", False))
+    set_role(action, Role("perch_step", False).with_footwork(frames, list(swing.T % 1 == 0)))
     results.add(action, origin, f"{PERCH}_step", "pose" if settings.perch else "clip", "steps back to the top")
 
 

@@ -21,13 +21,13 @@ from ...motion.game import travel
 from ...motion.game.skeleton import GameSkeleton
 from ...motion.game.tracks import Tracks, over_rest, with_first_frame
 from ...motion.rotations import Bools, Floats
-from ...motion.skeleton import heads
+from ...motion.skeleton import Channels, heads
 from ...scene import compat
-from ...scene.clips import belongings, layers, recipes
+from ...scene.clips import belongings, layers
 from ...scene.clips.evaluation import staged
 from ...scene.clips.keying import poses_of
 from ...scene.clips.reading import Reading, read_curves
-from ...scene.clips.roles import Role, role_of
+from ...scene.clips.roles import Role, inherited_role, role_of
 from ...scene.clips.sampling import Sampled, frame_rate, frames_of, sample_at
 from ...scene.rigs import scale_of
 from ..study import Study, Walk, is_gait
@@ -74,16 +74,16 @@ class Converter:
 
     def _clip(self, action: bpy.types.Action) -> GameClip:
         sampled, pose = self._sample(action)
-        frames, role = sampled.clip.frames, _role_for(action)
+        frames, role = sampled.clip.frames, inherited_role(action)
         walk = None if role else self._as_gait(action, sampled, pose)
-        if walk and not walk.cycle.closed and len(walk.cycle) == len(frames):  # an engine needs the closing key
-            frames = walk.cycle.frames
+        if walk and not walk.cycle.closed and np.allclose(walk.cycle.frames[[0, -2]], frames[[0, -1]], atol=0.01):
+            frames = np.r_[frames, walk.cycle.frames[-1]]  # an engine needs the closing key
             pose = np.concatenate([pose, rot.translation(walk.cycle.travel) @ pose[:1]])
         times = (frames - frames[0]) / frame_rate()
         closed = travel.is_closed(rot.move(self.game.into_game, heads(pose[:, self.creature.tree.bones])), self._size)
         named = hinted(action.name, *_LOOP_WORDS) and not hinted(action.name, *_ONCE_WORDS)
         loop = role.loop if role else action.use_cyclic or bool(walk) or (closed and named)
-        joints = self._rooted(pose, times, role, loop)
+        joints = self._rooted(pose, frames, role, loop)
         moves = rot.transform(joints[:, 0, :3, :3] @ self.game.rest[0, :3, :3].T, heads(joints[:, 0]))
         moving = bool(
             np.ptp(moves, axis=0)[:3, :3].max() > 1e-3 or np.ptp(heads(moves), axis=0).max() > 1e-3 * self._size
@@ -98,9 +98,12 @@ class Converter:
             pace = complex(flat(way) / flat(self.forward)) / times[-1]
             speeds = pace.real, pace.imag, 0.0
         tracks = Tracks(times, self.game.local(joints), self._shapes(sampled, frames))
-        climbs = bool(np.ptp(heads(moves)[:, 2]) > 0.01 * self._size)
-        events = _events(self._downs(pose, times, walk, moving or any(speeds), climbs, speeds), times, loop)
-        return GameClip(action, tracks, loop, float(frames[0]), 0.0, speeds, moving, events)
+        if role and len(known := role.downs(frames)) == len(self._feet):
+            downs = {foot.leg.name: down for foot, down in zip(self._feet, known) if down is not None}
+        else:
+            climbs = bool(np.ptp(heads(moves)[:, 2]) > 0.01 * self._size)
+            downs = self._downs(pose, times, walk, moving or any(speeds), climbs, speeds)
+        return GameClip(action, tracks, loop, float(frames[0]), 0.0, speeds, moving, _events(downs, times, loop))
 
     def _sample(self, action: bpy.types.Action) -> tuple[Sampled, Floats]:
         """The poses have the clip's polish, and the travel that is keyed on the object."""
@@ -129,14 +132,14 @@ class Converter:
         whole = np.ptp(walk.cycle.frames) > 0.8 * np.ptp(sampled.clip.frames)
         return walk if is_gait(walk) and whole and abs(walk.cycle.turn) < np.radians(15) else None
 
-    def _rooted(self, pose: Floats, times: Floats, role: Role | None, loop: bool) -> Floats:
+    def _rooted(self, pose: Floats, frames: Floats, role: Role | None, loop: bool) -> Floats:
         joints, creature = self.game.joints(pose), self.creature
         bones = creature.numbers(creature.anatomy.spine) + [leg.bones[0] for leg in creature.legs]
         body = rot.move(self.game.into_game, heads(pose[:, bones if creature.legs else creature.trunk]))
         into_game, rest, roams = self.game.into_game, self.game.rest[0], loop or role is not None
-        if role and self.game.bones[0] < 0 and (path := role.path(len(times))) is not None:
+        if role and self.game.bones[0] < 0 and (path := role.path(frames)) is not None:
             joints[:, 0], roams = into_game @ path @ rot.inverse(into_game) @ rest, False
-        joints[:, 0] = travel.root_track(joints[:, 0], rest, body, times, self._size, roams, loop)
+        joints[:, 0] = travel.root_track(joints[:, 0], rest, body, frames, self._size, roams, loop)
         return joints
 
     def _carry(self, lap: Floats, degrees: float, times: Floats) -> Floats:
@@ -148,12 +151,9 @@ class Converter:
         self, pose: Floats, times: Floats, walk: Walk | None, moving: bool, climbs: bool, speeds: tuple[float, ...]
     ) -> dict[str, Bools]:
         if walk:
-            at = np.round(times * frame_rate() / np.diff(walk.cycle.frames[:2])).astype(int) % len(walk.cycle)
-            return {
-                foot.leg.name: np.isin(at, np.concatenate([each.samples for each in foot.stances]) % len(walk.cycle))
-                for foot in walk.gait.footfalls
-                if foot.stances
-            }
+            at = times * frame_rate() / np.diff(walk.cycle.frames[:2]) % len(walk.cycle)
+            downs = {foot.leg.name: foot.down(len(walk.cycle)) for foot in walk.gait.footfalls}
+            return {leg: np.interp(at, np.arange(len(it)), it) > 0.99 for leg, it in downs.items() if it is not None}
         pace = float(np.hypot(speeds[0], speeds[1])) / scale_of(self.game.into_game)
         ends = rot.move(self.creature.anatomy.frame(), heads(pose[:, self.creature.trunk]))[..., 2].mean(axis=1)
         climbs |= moving and bool(abs(ends[-1] - ends[0]) > 0.05 * self._size / scale_of(self.game.into_game))
@@ -191,26 +191,25 @@ class Converter:
         if base is None:
             under[:] = layout.at_rest()
         times = (frames - frames[0]) / frame_rate()
-        beneath = _role_for(base) if base and frame is None else None
-        joints = self._rooted(poses_of(sampled, skeleton, under), times, beneath, beneath.loop if beneath else True)
-        full = self.game.joints(
-            poses_of(sampled, skeleton, layers.combined(layout, under, layers.strip_table(own, frames)))
-        )
-        full[:, 0] = joints[:, 0]
-        local, rest = self.game.local(full), self.game.at_rest
-        if self.additive != "full":
-            local = over_rest(local, self.game.local(joints), rest)
+        beneath = inherited_role(base) if base and frame is None else None
+        joints = self._rooted(poses_of(sampled, skeleton, under), frames, beneath, beneath.loop if beneath else True)
+
+        def local_of(table: Floats) -> Channels:
+            posed = self.game.joints(poses_of(sampled, skeleton, table))
+            posed[:, 0] = joints[:, 0]
+            return self.game.local(posed)
+
+        plain = before = self.game.local(joints)
+        if between := action.get(layers.OVER):
+            under = layers.combined(layout, under, layers.strip_table(Reading(rig, between), frames))
+            before = local_of(under)
+        rest, full = self.game.at_rest, local_of(layers.combined(layout, under, layers.strip_table(own, frames)))
+        local = over_rest(full, before, plain if self.additive == "full" else rest)
         role = role_of(action)
         clip = GameClip(action, Tracks(times, local), bool(role and role.loop), float(frames[0]))
         if self.additive != "first_frame":
             return clip
         return replace(clip, tracks=with_first_frame(clip.tracks, rest, 1 / frame_rate()), starts_at=1 / frame_rate())
-
-
-def _role_for(action: bpy.types.Action) -> Role | None:
-    """A stripped base travels as the clip that it came from."""
-    recipe, source = recipes.recipe_of(action), recipes.source_of(action)
-    return role_of(action) or (role_of(source) if recipe and source and recipe.tool == "neck" else None)
 
 
 def _chosen_range(action: bpy.types.Action) -> tuple[float, float] | None:

@@ -16,7 +16,7 @@ from ...motion.neck.chain import NeckChain
 from ...motion.skeleton import heads
 from ...scene import lookup
 from ...scene.clips import layers, recipes
-from ...scene.clips.roles import Role, role_of, sections_of
+from ...scene.clips.roles import FOOTWORK, Role, inherited_role, original_of, role_of, sections_of
 from ...scene.clips.sampling import frame_rate
 from ...scene.rigging.record import RECORD
 from ...scene.rigs import scale_of
@@ -41,11 +41,11 @@ class Describer:
     per_file_unit: float
 
     def clip(self, clip: GameClip, loop: bool, track: str, file: str) -> dict[str, Any]:
-        action, role = clip.action, role_of(clip.action)
+        action, role = clip.action, inherited_role(clip.action)
         ahead, left, turn = clip.speeds[0] * self.per_file_unit, clip.speeds[1] * self.per_file_unit, clip.speeds[2]
         length = float(clip.tracks.times[-1]) - clip.starts_at
         markers = sorted(((each.frame - clip.first_frame) / frame_rate(), each.name) for each in action.pose_markers)
-        family, placed = self._family(action)
+        family, placed = ("", {}) if _is_superseded(action) else self._family(action)
         return {
             "name": self.names[action].name,
             "action": action.name,
@@ -65,7 +65,7 @@ class Describer:
             "additive": self._additive(action),
             "spaces": {f"{family}_{kind}": place for kind, place in placed.items()},
             "details": _resized(
-                {k: v for k, v in role.details.items() if k not in ("lap", "path", "family")}, self.per_scene_unit
+                {k: v for k, v in role.details.items() if k not in ("lap", FOOTWORK, "family")}, self.per_scene_unit
             )
             if role
             else {},
@@ -82,11 +82,11 @@ class Describer:
         }
 
     def _family(self, action: bpy.types.Action) -> tuple[str, dict[str, list[float]]]:
-        """What a clip's blend spaces are named after, and its place in each. A base or a yaw layer has its clip's."""
-        role, source, recipe = role_of(action), recipes.source_of(action), recipes.recipe_of(action)
-        if not role and source and recipe and recipe.tool == "neck":
-            family, placed = self._family(source)
-            return family + recipe.suffix, placed
+        """What a clip's blend spaces are named after, and its place in each. A stripped or baked one has its clip's."""
+        role, source = role_of(action), recipes.source_of(action)
+        if not role and (original := original_of(action)):
+            family, placed = self._family(original[0])
+            return family + original[1], placed
         role = role or Role("clip", False)
         is_middle = role.spaces.get("turn") == [0]
         named = self.names.get(bpy.data.actions.get(role.details.get("family", "")) or source or action)
@@ -134,6 +134,14 @@ class Describer:
             for key in _RIG_LENGTHS:
                 limb["built"][key] *= scale_of(self.converter.game.into_game) * self.per_file_unit
         return data
+
+
+def _is_superseded(action: bpy.types.Action) -> bool:
+    """A renamed clip keeps its place in a blend space until another is baked for it. So a copy has none."""
+    recipe, source = recipes.recipe_of(action, any_name=True), recipes.source_of(action)
+    if not (recipe and source) or recipe.name == action.name:
+        return False
+    return any(other.suffix == recipe.suffix for _, other in recipes.made_from(source, recipe.tool))
 
 
 def blend_spaces(clips: list[dict[str, Any]]) -> dict[str, Any]:

@@ -18,12 +18,13 @@ from ...motion.game.skeleton import game_skeleton
 from ...motion.rotations import Floats
 from ...scene import files, lookup
 from ...scene.assembly import character, dressing
-from ...scene.clips import layers
+from ...scene.clips import layers, recipes
 from ...scene.clips.reading import Reading
 from ...scene.clips.roles import role_of
 from ...scene.clips.sampling import frame_rate
 from ...scene.export import skins
 from ...scene.export.model import Form, Model, write_model
+from ...scene.rigging.record import lost_target
 from ...scene.rigs import bone_numbers
 from ..job import Job, Steps, finish, share
 from ..study import Study
@@ -117,7 +118,7 @@ def _files_of(rig: bpy.types.Object, name: str, settings: Settings, report: Repo
     units = bpy.context.scene.unit_settings
     metres = settings.scale * (units.scale_length if units.system != "NONE" else 1)
     converter = _converter(study, settings, engine, form, metres, report.warnings)
-    actions = naming.clips_to_export(rig, settings.action)
+    actions = _playable(rig, naming.clips_to_export(rig, settings.action), report.warnings)
     names = naming.named(naming.plain_names(rig), engine)
     clips = {}
     for number, action in enumerate(actions):
@@ -157,6 +158,19 @@ def _files_of(rig: bpy.types.Object, name: str, settings: Settings, report: Repo
         Exported(rig.name, name, len(converter.game.names), count, [names[it].name for it in clips])
     )
     return made
+
+
+def _playable(rig: bpy.types.Object, clips: list[bpy.types.Action], warnings: list[str]) -> list[bpy.types.Action]:
+    stranded = [each for each in clips if lost_target(rig, layers.base_of(each) or each)]
+    if stranded:
+        warnings.append(f"Left out {_some(stranded)}, whose controls are gone. Build the rig again to export them.")
+    if outdated := [each for each in clips if recipes.OUTDATED in each and each not in stranded]:
+        warnings.append(f"{_some(outdated)} came from an earlier bake of their source. Make them again.")
+    return [each for each in clips if each not in stranded]
+
+
+def _some(clips: list[bpy.types.Action]) -> str:
+    return storage.listed(each.name for each in clips[:5]) + f" and {len(clips) - 5} more" * (len(clips) > 5)
 
 
 def _converter(

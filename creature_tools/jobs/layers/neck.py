@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from types import SimpleNamespace
 from typing import Any
 
@@ -47,6 +48,16 @@ def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
 
 def run(rig: bpy.types.Object, settings: Settings) -> Report:
     return finish(steps(rig, settings))
+
+
+def strip_again(rig: bpy.types.Object, names: tuple[str, ...]) -> None:
+    """Those of these clips whose base is outdated, as they were stripped before. What the artist has edited stays."""
+    for name in names:
+        for base, recipe in recipes.made_from(bpy.data.actions[name], TOOL):
+            if recipe.suffix == BASE and recipes.OUTDATED in base:
+                with contextlib.suppress(CreatureError):  # the export warns of it
+                    run(rig, Settings((name,), **recipe.settings))
+                break
 
 
 def check_room(study: Study, names: list[str], replace: bool) -> None:

@@ -143,7 +143,8 @@ def _carriers(study: Study, creature: Creature, sampled: Sampled) -> Carriers:
 def full_clip(rig: bpy.types.Object, name: str) -> bpy.types.Action:
     """The clip called `name`, which must be no layer."""
     if not name:
-        names = storage.listed(clip.name for clip in full_clips(rig)) or "none"
+        if not (names := storage.listed(clip.name for clip in full_clips(rig))):
+            raise CreatureError(f"'{rig.name}' has no clips. Import or key one. A character has its skeleton file's.")
         raise CreatureError(f"Name a clip (--action). The clips of '{rig.name}': {names}.")
     clip = lookup.find_action(rig, name)
     if layers.LAYER in clip:

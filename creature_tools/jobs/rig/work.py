@@ -11,7 +11,7 @@ from ...errors import CreatureError
 from ...motion.rigging.blueprint import CORRECTIVES
 from ...motion.rigging.matching import Built
 from ...scene import annotations, lookup
-from ...scene.clips import belongings, recipes
+from ...scene.clips import belongings, layers, recipes
 from ...scene.clips.reading import Reading
 from ...scene.rigging import building, snapping, transfer
 from ...scene.rigging.editing import require_own_bones
@@ -97,6 +97,8 @@ def _transfers(rig: bpy.types.Object, settings: Settings, more_bones: int) -> li
     found = []
     for names, suffix in ((settings.convert, CONVERTED), (settings.bake, BAKED)):
         for source in dict.fromkeys(lookup.find_action(rig, name) for name in names):
+            if layers.LAYER in source:
+                raise CreatureError(f"'{source.name}' is a layer. Merge it first, or make it again over the new clip.")
             transfer.frames_of(Reading(rig, source), len(rig.pose.bones) + more_bones)
             found.append(_Transfer(source, suffix, recipes.in_the_way(rig, source, TOOL, suffix, settings.replace)))
     for each in found:

@@ -75,6 +75,8 @@ class Pending:
             _install(rig, order, each, settings)
         names = tuple(clip.action for each in self.baked for clip in each.report.clips)
         stripped = neck.run(rig, neck.Settings(names, replace=settings.replace)) if settings.strip_neck else None
+        if not stripped:
+            neck.strip_again(rig, names)
         return Report(rig.name, [each.report for each in self.baked], stripped)
 
 
@@ -210,6 +212,7 @@ def _install(rig: bpy.types.Object, order: _Order, baked: _Baked, settings: Sett
     inputs = inputs_digest(walk.sampled.reading, walk.creature.skeleton, walk.creature.anatomy, walk.notes)
     belongings.remember_shapes(rig, walk.action)
     asked = {name: value for name, value in vars(settings).items() if name not in _NOT_IN_RECIPE}
+    downs = [each.down(len(walk.cycle)) for each in baked.turned.footfalls]
     for number, route in enumerate(order.routes):
         clip, carry = report.clips[number], baked.turned.carry[number]
         result = vars(clip) | {
@@ -224,7 +227,8 @@ def _install(rig: bpy.types.Object, order: _Order, baked: _Baked, settings: Sett
         recipe = recipes.Recipe(TOOL, clip.action, route.suffix, asked, inputs, baked.keyed.digests[number], result)
         recipes.install(baked.keyed.actions[number], order.old[number], walk.action, recipe)
         in_place = {"lap": result["lap"]} if settings.in_place else {}
-        roles.set_role(baked.keyed.actions[number], roles.Role("turn", True, {"turn": [clip.turn]}, in_place))
+        role = roles.Role("turn", True, {"turn": [clip.turn]}, in_place)
+        roles.set_role(baked.keyed.actions[number], role.with_footwork(walk.cycle.frames, downs))
     if settings.guides != "off":
         draw_guides(rig, walk, order.routes)
 

@@ -132,9 +132,10 @@ class _Trip:
         line = rot.move(rot.inverse(self._into_world), surroundings.path_line(path))
         strides = float(np.abs(np.diff(flat(line))).sum()) / self._stride
         if not strides >= 0.25:
+            fault = "is too short to walk" if strides > 1e-3 else "has no length to walk"
             where = f", at {surroundings.spot(rot.move(self._into_world, line[0]))}" if len(line) else ""
             raise CreatureError(
-                f"The path '{path[0].name}' has no length to walk{where}: one stride of this creature is "
+                f"The path '{path[0].name}' {fault}{where}: one stride of this creature is "
                 f"{self._stride * self._walker.walk.scale:.3g}. Make it at least a quarter of that, as seen from above."
             )
         self._check_length(strides * min(map(len, self._walker.repertoire.gaits)) / 3)

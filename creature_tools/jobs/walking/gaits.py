@@ -78,7 +78,8 @@ class Walker:
         in_source = np.linspace(cycle[0], cycle[1], len(frames)) if role.loop else np.full(len(frames), cycle[0])
         posing = Posing.of_one(frames, walked.channels, walked.posed, in_source)
         action, poses = yield from results.key(walk.sampled, walk.creature.skeleton, posing)
-        set_role(action, role.on_path(rot.inverse(walk.gait.frame) @ walked.root @ walk.gait.frame))
+        path = rot.inverse(walk.gait.frame) @ walked.root @ walk.gait.frame
+        set_role(action, role.with_footwork(frames, walked.downs, path))
         pairs = [(each, down) for each, down in zip(self.repertoire.footfalls, walked.downs) if down is not None]
         slides = [slide_of(rot.move(walk.gait.frame, it.sole.points(poses)), down) / it.length for it, down in pairs]
         results.add_clip(action, self.origin, suffix, about, max(slides), frames=len(frames) - 1, **figures)

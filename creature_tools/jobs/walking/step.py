@@ -82,7 +82,7 @@ def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
         trunk = poser.sinking(trunk, moves, [each.down for each in tracks], frame_rate() / 2)[:, None] @ trunk
         posing = Posing.of_one(frames, sampled.clip.channels, poser.solve(trunk, moves), frames)
         action, poses = yield from share(results.key(sampled, study.skeleton, posing), 0.5, 0.5)
-        set_role(action, Role("step", False))
+        set_role(action, Role("step", False).with_footwork(frames, [each.down for each in tracks]))
         slide = max(
             slide_of(rot.move(frame, it.sole.points(poses)), own.down) / it.length for it, own in zip(feet, tracks)
         )

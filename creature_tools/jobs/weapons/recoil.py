@@ -50,6 +50,8 @@ def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
         trunk, move = _kicked(acting, weapon, amount, settings)
         posed, hands = weapon.posed(trunk, move, np.zeros(len(frames)))
         layer, poses = yield from share(acting.layer(results, posed, under, frames), 0.3, 0.7)
+        if aiming:
+            layer[layers.OVER] = aiming
         times = (frames - frames[0]) / frame_rate()
         for shot in shots:
             layer.pose_markers.new("shot").frame = round(frames[0] + shot * frame_rate())

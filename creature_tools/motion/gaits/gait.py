@@ -11,7 +11,7 @@ from .. import loops
 from .. import rotations as rot
 from ..anatomy.description import ClipNotes
 from ..creature import Creature, LegBones
-from ..rotations import Floats, Ints
+from ..rotations import Bools, Floats, Ints
 from ..skeleton import heads, tails
 from .cycle import Cycle
 from .trajectory import flat, level
@@ -56,6 +56,12 @@ class Footfall:
     @property
     def steps_down(self) -> int:
         return sum(stance.steps for stance in self.stances)
+
+    def down(self, samples: int) -> Bools | None:
+        """On each sample of the cycle, and on its closing key."""
+        if not self.stances:
+            return None
+        return np.isin(np.arange(samples + 1) % samples, np.concatenate([it.samples for it in self.stances]) % samples)
 
 
 @dataclass(frozen=True)

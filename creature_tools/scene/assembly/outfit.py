@@ -135,7 +135,6 @@ def _report_weights(outfit: Outfit) -> None:
                 for name in stray
                 if folded(name) not in regions
             ]
-        if not part.geometry.bones and len(bones) > 1:
-            outfit.warnings.append(
-                f"'{worn.item.path}': '{part.name}' has no weights and will not move. Give it a 'bone'."
-            )
+        if part.is_adrift or (not part.geometry.bones and len(bones) > 1):
+            fault = "reaches below the feet, as a loose prop does" if part.is_adrift else "will not move"
+            outfit.warnings.append(f"'{worn.item.path}': '{part.name}' has no weights and {fault}. Give it a 'bone'.")

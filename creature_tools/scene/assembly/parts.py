@@ -39,6 +39,7 @@ class Part:
     is_loose: bool = False
     extra_bones: dict[str, Bone] = field(default_factory=dict)
     stray_groups: list[str] = field(default_factory=list)  # weighted, but no bone
+    is_adrift: bool = False  # it took the body's weights, but was not modelled on it
 
     def mesh(self) -> Any:
         return shelf.find(bpy.data.meshes, self.mesh_key)
@@ -142,7 +143,9 @@ def _skinned(key: str, source: Source, mesh: SourceMesh, skeleton: Source, donor
     triangles = triangles[:, ::-1] if np.linalg.det(mesh.matrix) < 0 else triangles
     strongest = table.argmax(axis=1) if bones else np.zeros(count, int)
     geometry = Geometry(points, triangles, weights, bones, strongest)
-    return Part(key, key, mesh.name, source, geometry, extra_bones=extra, stray_groups=stray)
+    floor = min((each.geometry.bounds[0, 2] - 0.04 * each.geometry.size for each in donors), default=-np.inf)
+    is_adrift = bool(geometry.bounds[0, 2] < min(floor, 0))
+    return Part(key, key, mesh.name, source, geometry, extra_bones=extra, stray_groups=stray, is_adrift=is_adrift)
 
 
 def _borrowed_weights(points: Floats, donors: Sequence[Part]) -> tuple[list[str], Floats]:

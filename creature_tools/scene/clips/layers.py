@@ -23,6 +23,7 @@ from .writing import Sheet, cell_sheet, write_actions
 VERSION = 1
 LAYER = f"{OURS}layer"  # marks an action that means nothing without the clip under it
 ADDITIVE, BASE = f"{OURS}additive", f"{OURS}base"
+OVER = f"{OURS}over"  # another layer, which lay between this one and its base as it was made
 Reference = Literal["clip", "frame", "rest"]
 
 _PARTS = slice(0, 3), slice(3, 7), slice(7, SLOTS)

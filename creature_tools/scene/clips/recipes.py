@@ -15,6 +15,7 @@ from .writing import action_digest
 
 VERSION = 1
 RECIPE, SOURCE, POLISH = f"{OURS}recipe", f"{OURS}source", f"{OURS}polish"
+OUTDATED = f"{OURS}outdated"  # its source has been made again since, with other keys
 _LONGEST_NAME = 255 if bpy.app.version >= (5, 0) else 63  # in bytes
 
 
@@ -29,7 +30,7 @@ class Recipe:
     result: dict[str, Any]  # what the tool reported about it
 
 
-def recipe_of(action: bpy.types.Action) -> Recipe | None:
+def recipe_of(action: bpy.types.Action, any_name: bool = False) -> Recipe | None:
     text = action.get(RECIPE)
     if not isinstance(text, str):
         return None
@@ -38,7 +39,7 @@ def recipe_of(action: bpy.types.Action) -> Recipe | None:
         recipe = Recipe(**{name: data[name] for name in Recipe.__dataclass_fields__})
     except (CreatureError, KeyError):
         return None
-    return recipe if data.get("version") == VERSION and recipe.name == action.name else None
+    return recipe if data.get("version") == VERSION and (any_name or recipe.name == action.name) else None
 
 
 def amend(clip: bpy.types.Action, **changes: Any) -> None:
@@ -78,6 +79,8 @@ def in_the_way(rig: bpy.types.Object, source: bpy.types.Action, tool: str, suffi
 def install(clip: bpy.types.Action, old: list[bpy.types.Action], source: bpy.types.Action, recipe: Recipe) -> None:
     """Puts a finished `clip` in the place of the `old` ones, wherever they are in use."""
     for action in old:
+        if getattr(recipe_of(action), "keys", "") != recipe.keys:
+            _mark_outdated(action)
         if action.get(POLISH):
             clip[POLISH] = action[POLISH]
         new = {each[f"{OURS}keys"]: each for each in companions_of(clip)}
@@ -91,3 +94,10 @@ def install(clip: bpy.types.Action, old: list[bpy.types.Action], source: bpy.typ
     clip[RECIPE], clip[SOURCE] = json.dumps({"version": VERSION, **vars(recipe)}), source
     for companion in companions_of(clip):
         companion.name = f"{clip.name}_{companion[f'{OURS}keys']}"
+
+
+def _mark_outdated(source: bpy.types.Action) -> None:
+    for each in bpy.data.actions:
+        if each.get(SOURCE) == source and recipe_of(each) and not each.library and OUTDATED not in each:
+            each[OUTDATED] = True
+            _mark_outdated(each)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -11,10 +12,13 @@ import numpy as np
 
 from ... import storage
 from ...motion import rotations as rot
-from ...motion.rotations import Floats
+from ...motion.rotations import Bools, Floats
+from . import recipes
 from .belongings import OURS
+from .layers import LAYER
 
 VERSION = 1
+FOOTWORK = "footwork"
 ROLE, SECTIONS = f"{OURS}role", f"{OURS}sections"
 
 
@@ -31,15 +35,34 @@ class Role:
     # so that an export can resize it.
     details: dict[str, Any] = field(default_factory=dict)
 
-    def on_path(self, moves: Floats) -> Role:
-        """With the way over the ground (frames, 4, 4) in armature space, which a rig with no root cannot show."""
-        place, turn, _ = rot.decompose(moves)
-        return replace(self, details=self.details | {"path": (np.c_[place, turn].round(6) + 0).tolist()})
+    def with_footwork(self, frames: Floats, downs: Sequence[Bools | None], path: Floats | None = None) -> Role:
+        """What its tool knows of these even `frames`, and an export could only guess: when each leg is down, and
+        the way over the ground (frames, 4, 4) in armature space, which a rig with no root does not show."""
+        marks = ["" if each is None else "".join(map(str, each.astype(int))) for each in downs]
+        footwork = {"frames": frames[[0, -1]].tolist(), "downs": marks}
+        if path is not None:
+            place, turn, _ = rot.decompose(path)
+            footwork["path"] = (np.c_[place, rot.quat_continuous(turn)].round(6) + 0).tolist()
+        return replace(self, details=self.details | {FOOTWORK: footwork})
 
-    def path(self, frames: int) -> Floats | None:
-        """None if it has none, or if the clip has been given another length since."""
-        rows = np.array(self.details.get("path", ()), float)
-        return rot.compose(rows[:, :3], rot.unit(rows[:, 3:]), np.ones(3)) if len(rows) == frames else None
+    def downs(self, frames: Floats) -> list[Bools | None]:
+        """For each leg. There are none if the clip has been given another length since."""
+        marks = self._footwork(frames).get("downs", ())
+        return [_resampled(np.array(list(each), float), frames) > 0.999 if each else None for each in marks]
+
+    def path(self, frames: Floats) -> Floats | None:
+        if not (stored := self._footwork(frames).get("path")):
+            return None
+        rows = np.stack([_resampled(each, frames) for each in np.array(stored).T], axis=1)
+        return rot.compose(rows[:, :3], rot.unit(rows[:, 3:]), np.ones(3))
+
+    def _footwork(self, frames: Floats) -> dict[str, Any]:
+        footwork = self.details.get(FOOTWORK, {})
+        return footwork if footwork and np.allclose(footwork["frames"], frames[[0, -1]], atol=0.01) else {}
+
+
+def _resampled(values: Floats, frames: Floats) -> Floats:
+    return np.interp(frames, np.linspace(frames[0], frames[-1], len(values)), values)
 
 
 def set_role(clip: bpy.types.Action, role: Role) -> None:
@@ -49,6 +72,17 @@ def set_role(clip: bpy.types.Action, role: Role) -> None:
 def role_of(clip: bpy.types.Action) -> Role | None:
     data = _stored(clip, ROLE)
     return Role(**{name: data[name] for name in Role.__dataclass_fields__}) if data else None
+
+
+def original_of(clip: bpy.types.Action) -> tuple[bpy.types.Action, str] | None:
+    """For a stripped, converted or baked clip, under any name: the one that it moves as, and its own suffix."""
+    recipe, source = recipes.recipe_of(clip, any_name=True), recipes.source_of(clip)
+    return (source, recipe.suffix) if recipe and source and recipe.tool in ("neck", "rig") else None
+
+
+def inherited_role(clip: bpy.types.Action) -> Role | None:
+    original = None if ROLE in clip or LAYER in clip else original_of(clip)
+    return inherited_role(original[0]) if original else role_of(clip)
 
 
 def set_section(rig: bpy.types.Object, name: str, facts: dict[str, Any]) -> None:

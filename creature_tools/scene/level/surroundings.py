@@ -68,10 +68,24 @@ def _bring(path: str) -> dict[str, Any]:
         load: Any = bpy.data.libraries.load
         with load(os.path.abspath(path), link=False) as (offered, wanted):
             names = list(offered.objects)
-            wanted.objects = list(names)
+            wanted.objects, wanted.scenes = list(names), list(offered.scenes[:1])
     except OSError as error:
         raise CreatureError(f"Cannot read '{path}': it is damaged, or too new for this Blender.") from error
-    return {name: each for name, each in zip(names, wanted.objects) if each}
+    brought = {name: each for name, each in zip(names, wanted.objects) if each}
+    for scene in filter(None, wanted.scenes):
+        size = _metres(scene) / _metres(bpy.context.scene)
+        bpy.data.batch_remove([scene, *scene.collection.children_recursive])
+        if abs(size - 1) > 1e-4:
+            units = bpy.data.objects.new("Units", None)
+            units.scale = (size,) * 3
+            for each in (each for each in brought.values() if not each.parent):
+                each.parent = units
+            brought[units.name] = units
+    return brought
+
+
+def _metres(scene: Any) -> float:
+    return scene.unit_settings.scale_length if scene.unit_settings.system != "NONE" else 1.0
 
 
 def find_object(objects: dict[str, Any], name: str, purpose: str, kinds: tuple[str, ...] = ()) -> Any:

@@ -58,17 +58,23 @@ def working_record(rig: bpy.types.Object) -> Record:
     return record
 
 
-def require_targets(rig: bpy.types.Object, clip: bpy.types.Action) -> None:
-    """Refuses a clip that has a limb in IK on a target that is gone: the limb would play stiff."""
+def lost_target(rig: bpy.types.Object, clip: bpy.types.Action) -> str:
+    """A target that is gone, and on which the clip has a limb in IK: the limb would play stiff."""
     for curve in compat.curves(clip, rig):
         found = _SWITCH.fullmatch(curve.data_path)
         if not found or curve.mute or not any(key.co.y > 0 for key in curve.keyframe_points):
             continue
         if (target := bpy.utils.unescape_identifier(found[1])) not in rig.pose.bones:
-            raise CreatureError(
-                f"'{clip.name}' is keyed on the control '{target}', which '{rig.name}' no longer has. "
-                "Build the rig again, or pick a clip that is keyed on the skeleton."
-            )
+            return target
+    return ""
+
+
+def require_targets(rig: bpy.types.Object, clip: bpy.types.Action) -> None:
+    if target := lost_target(rig, clip):
+        raise CreatureError(
+            f"'{clip.name}' is keyed on the control '{target}', which '{rig.name}' no longer has. "
+            "Build the rig again, or pick a clip that is keyed on the skeleton."
+        )
 
 
 def store_record(rig: bpy.types.Object, description: Description, plan: Blueprint) -> None:

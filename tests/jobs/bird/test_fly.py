@@ -14,7 +14,7 @@ from creature_tools.jobs.bird import calls, fly
 from creature_tools.motion.bird.routing import Airspace
 from creature_tools.scene.level.surroundings import Surface
 from creature_tools.scene.sample_bird import add_sample_bird
-from creature_tools.scene.sample_bird.level import add_level
+from creature_tools.scene.sample_bird.level import add_fist, add_level
 from support.birds import bird, skin_at, skin_of
 from support.exports import manifest_of
 from support.playing import contents, degrees_between, play, yaw_of
@@ -100,6 +100,12 @@ def test_it_goes_round_what_moves_into_its_way():
         balloon.keyframe_insert("location", frame=frame)
     assert flown(rig, level, target="Post")[0].figures["dodges"] == 1
     assert "Flight look-ahead" in bpy.data.objects
+
+
+def test_the_fist_that_it_takes_off_from_is_no_obstacle():
+    rig, level = add_sample_bird(), add_level()
+    add_fist(0.045, (0, 0, 0))
+    assert np.linalg.norm(flown(rig, level, target="Post")[1].head("root")[-1]) > 1
 
 
 def test_a_star_costs_what_dijkstra_does():

@@ -8,6 +8,7 @@ from creature_tools.errors import CreatureError
 from creature_tools.jobs.study import Study
 from creature_tools.jobs.walking import follow, step
 from creature_tools.jobs.walking.drive import Driver
+from creature_tools.scene import files
 from creature_tools.scene.sample import add_sample
 from support import processes, real_walks, trails
 from support.playing import contents, hide_meshes, play, yaw_of
@@ -156,6 +157,16 @@ def test_the_command_brings_waypoints_and_ground_from_another_file(tmp_path):
     names = bpy.data.objects.keys()
     follow.run(bpy.data.objects["Sample"], follow.Settings("Walk", path="Empty", scene=str(tmp_path / "level.blend")))
     assert bpy.data.objects.keys() == names
+
+
+def test_another_files_objects_come_in_this_scenes_units(tmp_path):
+    trails.add_path(np.linspace(0, -3j, 30))
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "level.blend"), copy=True)
+    files.new_file()
+    rig = add_sample()
+    rig.scale, bpy.context.scene.unit_settings.scale_length = (100,) * 3, 0.01
+    report = follow.run(rig, follow.Settings("Walk", path="Path", scene=str(tmp_path / "level.blend")))
+    assert (report.clips[0].figures["length"], len(bpy.data.scenes)) == (pytest.approx(300, rel=0.02), 1)
 
 
 def test_driving_turns_on_the_sets_circle_and_puts_everything_back():

@@ -66,6 +66,16 @@ def test_a_loose_sword_and_a_hat_move_as_their_makers_placed_them(shared, assets
     assert np.abs(np.sort(ours, axis=0)[[0, -1]] - np.sort(theirs, axis=0)[[0, -1]]).max() < 0.06
 
 
+def test_a_loose_prop_with_no_bone_is_reported(shared, assets, tmp_path):
+    own = shutil.copytree(shared / "wardrobes/adventurers", tmp_path / "w", copy_function=shutil.copyfile)
+    edit(own / "wardrobe.json", lambda data: data.update(meshes=str(assets / "adventurers")))
+    rig = add(own, "thief")
+    assert record_of(rig).warnings == []
+    (item,) = own.rglob(worn(rig, "weapon")[0]["creature_item"] + ".json")
+    edit(item, lambda data: data["variants"][0].pop("bone"))
+    assert "Give it a 'bone'" in record_of(add(own, "thief")).warnings[0]
+
+
 def test_saving_a_gltf_part_writes_that_file_alone_and_keeps_its_textures(shared, assets, tmp_path):
     for source, target in ((shared / "wardrobes/villagers", "w"), (assets / "villagers/hair", "m/hair")):
         shutil.copytree(source, tmp_path / target, copy_function=shutil.copyfile).chmod(0o755)
