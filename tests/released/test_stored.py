@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import bpy
+import numpy as np
 import pytest
 
 from creature_tools.jobs import batch, export, inspect, presets, rig, turns
@@ -71,6 +72,8 @@ def test_custom_properties():
     assert annotations.stored_notes(clip).stride == 1.2
     assert recipes.recipe_of(clip).settings["lean"] == 5
     assert roles.role_of(clip).spaces == {"turn": [90]}
+    assert roles.role_of(clip).downs(np.array([1.0, 2, 3]))[0].tolist() == [True, False, True]
+    assert roles.role_of(clip).path(np.array([1.0, 3]))[:, 1, 3].tolist() == [0, -2]
     assert layers.reference_frame(clip) == 1
     assert roles.sections_of(sample)["weak_spot"]["bone"] == "head"
     assert len(record.read_record(sample).limbs) == 6
