@@ -33,6 +33,7 @@ class Crowd:
     distinct: int
     kept: int  # files of this generator that were there
     new: dict[Path, dict[str, Any]]
+    unfilled: list[str]  # if none is possible: the required slots that it offers no item for
 
 
 def read_options(wardrobe: Wardrobe, path: Path) -> Options:
@@ -78,11 +79,8 @@ def plan_crowd(wardrobe: Wardrobe, path: Path, count: int, seed: int, folder: Pa
         looks = Looks(combinations)
     except CreatureError as error:
         raise CreatureError(f"'{path}': {error}") from None
-    if count and folder and not combinations.possible:
-        required = (name for name, slot in wardrobe.slots.items() if slot.required and not slot.groups)
-        empty = next((name for name in required if not any(value for value, _ in options.get(name, ()))), "")
-        why = f"Give 'choices.{empty}' an item: that slot is required." if empty else "Run lint on its rules."
-        raise CreatureError(f"'{path}' allows no character. {why}")
+    required = (name for name, slot in wardrobe.slots.items() if slot.required and not combinations.possible)
+    unfilled = [name for name in required if not any(value for value, _ in options.get(name, ()))]
     total = math.prod(map(len, options.values()))
     stem = file_name(path.stem)
     existing = json_files(folder, own=True) if folder and count else []
@@ -101,7 +99,7 @@ def plan_crowd(wardrobe: Wardrobe, path: Path, count: int, seed: int, folder: Pa
             origin = {"by": path.stem, "seed": seed, "look": look}
             data = {"version": VERSION, "slot": wardrobe.name, "values": values, "generated": origin}
             new[new_file(folder, f"{stem}_{number:04}")] = data
-    return Crowd(total, combinations.possible, looks.count, len(numbers), new)
+    return Crowd(total, combinations.possible, looks.count, len(numbers), new, unfilled)
 
 
 def _unseen(

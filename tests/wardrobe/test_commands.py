@@ -8,6 +8,8 @@ import pytest
 
 from creature_tools import cli
 from creature_tools.errors import CreatureError
+from creature_tools.jobs.job import finish
+from creature_tools.jobs.wardrobe import generate
 from creature_tools.wardrobe import editing
 from creature_tools.wardrobe.format.items import ITEM_KEYS, VARIANT_KEYS
 from creature_tools.wardrobe.format.rules import RULE_KEYS
@@ -110,9 +112,9 @@ def test_trillions_of_combinations_are_counted_exactly_and_drawn_by_weight(tmp_p
 
 
 def test_a_generator_that_leaves_a_required_slot_empty_names_it(tmp_path):
-    wardrobe = make(tmp_path, {"body": MESH | {"required": True}}, {})
-    with pytest.raises(CreatureError, match=r"g\.json.*choices\.body"):
-        plan_crowd(wardrobe, write(tmp_path / "g.json", choices={"body": [None]}), 2, 1, tmp_path / "out")
+    make(tmp_path, {"body": MESH | {"required": True}}, {})
+    generator = write(tmp_path / "g.json", choices={"body": [None]})
+    assert "'choices.body'" in finish(generate.steps(str(generator), generate.Settings(count=2))).notes()[0]
 
 
 def test_items_pairs_the_female_and_male_files_of_each_part(creature, copy_of, assets):

@@ -31,7 +31,10 @@ class Report:
     is_inside: bool  # the wardrobe's folder
 
     def notes(self) -> list[str]:
-        crowd, notes = self.crowd, []
+        crowd = self.crowd
+        notes = [
+            f"'{name}' is a required slot. Give 'choices.{name}' an item in the generator." for name in crowd.unfilled
+        ]
         if crowd.distinct < crowd.possible:
             notes.append(
                 f"Several combinations look the same, and only one of each is written: {crowd.distinct:,} differ."
