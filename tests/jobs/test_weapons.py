@@ -158,6 +158,13 @@ def test_a_head_that_aims_shares_the_turn_with_its_neck_and_warns_of_a_target_be
     assert "Turn the creature" in aim.run(rig, aim.Settings("Idle", at=(0.1, 9, 1))).warnings[0]
 
 
+def test_a_rig_with_no_clips_is_told_to_get_one():
+    rig = add_sample()
+    bpy.data.batch_remove(list(bpy.data.actions))
+    with pytest.raises(CreatureError, match="has no clips"):
+        aim.run(rig, aim.Settings())
+
+
 def test_shots_pile_up_within_a_bound_and_every_layer_exports_as_additive(tmp_path):
     rig = add_sample()
 

@@ -143,9 +143,9 @@ def _carriers(study: Study, creature: Creature, sampled: Sampled) -> Carriers:
 def full_clip(rig: bpy.types.Object, name: str) -> bpy.types.Action:
     """The clip called `name`, which must be no layer."""
     if not name:
-        if not (names := storage.listed(clip.name for clip in full_clips(rig))):
+        if not (names := [clip.name for clip in full_clips(rig)]):
             raise CreatureError(f"'{rig.name}' has no clips. Import or key one. A character has its skeleton file's.")
-        raise CreatureError(f"Name a clip (--action). The clips of '{rig.name}': {names}.")
+        raise CreatureError(f"Name a clip (--action). The clips of '{rig.name}': {storage.listed(names)}.")
     clip = lookup.find_action(rig, name)
     if layers.LAYER in clip:
         raise CreatureError(f"'{clip.name}' is an additive layer. Pick the clip under it, or merge the two first.")
