@@ -130,6 +130,10 @@ def scale_of(world: Floats) -> float:
     return float(np.cbrt(abs(np.linalg.det(world))))
 
 
+def metres_per_unit(scene: Any) -> float:
+    return scene.unit_settings.scale_length if scene.unit_settings.system != "NONE" else 1.0
+
+
 def bone_numbers(rig: bpy.types.Object, known: tuple[str, ...], names: tuple[str, ...]) -> list[int]:
     """In any letter case, if only one bone is spelt so."""
     alike = [[each for each in known if each.casefold() == name.casefold()] for name in names]

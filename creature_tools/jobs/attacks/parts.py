@@ -10,6 +10,7 @@ import numpy as np
 from ...errors import CreatureError
 from ...hints import hinted
 from ...motion.acting import timing
+from ...motion.rotations import Floats
 from ..acting import Acting
 
 PARTS = ("anticipation", "strike", "settle")
@@ -26,7 +27,7 @@ class Attack:
             action.pose_markers.new(name).frame = round(frame)
 
 
-def _striker(acting: Acting) -> int:
+def _striker(acting: Acting, tips: Floats) -> int:
     """The clip's name may say which kind of part it is."""
     creature, name = acting.creature, acting.action.name
     bones = np.flatnonzero(acting.study.skeleton.skinned & creature.tree.member)
@@ -34,14 +35,14 @@ def _striker(acting: Acting) -> int:
     tops += creature.numbers(creature.anatomy.tail[:1]) * hinted(name, "tail")
     named = bones[np.isin(bones, [bone for top in tops for bone in creature.tree.below(top)])]
     among = named if len(named) else bones
-    return int(among[timing.striker(acting.tips()[:, among], anywhere=bool(len(named)))])
+    return int(among[timing.striker(tips[:, among], anywhere=bool(len(named)))])
 
 
 def attack_in(acting: Acting, bone: str) -> Attack:
     action, frames, tips = acting.action, acting.frames, acting.tips()
     if np.ptp(frames) < 4 or np.ptp(tips, axis=0).max() < 1e-4 * acting.poser.size:
         raise CreatureError(f"'{action.name}' is too short or too still for an attack. Pick another clip.")
-    striker = acting.bone(bone) if bone else _striker(acting)
+    striker = acting.bone(bone) if bone else _striker(acting, tips)
     marked = [[it.frame for it in action.pose_markers if it.name.strip().casefold() == name] for name in PARTS[1:]]
     if not any(marked):
         whole = np.arange(np.ceil(frames[0] - 1e-3), frames[-1] + 1e-3)

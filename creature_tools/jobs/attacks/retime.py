@@ -78,9 +78,10 @@ def steps(rig: bpy.types.Object, settings: Settings) -> Steps[Report]:
             action.pose_markers.new(name).frame = int(frame)
         lunge = lunge if settings.lunge == KEEP else settings.lunge
         set_role(action, Role("attack", False, details={"lunge_length": lunge}))
-        figures = dict(zip(PARTS, map(int, lengths))) | {"lunge": lunge, "source_slide": round(100 * was.slide(), 3)}
+        source_slide = was.slide()
+        figures = dict(zip(PARTS, map(int, lengths))) | {"lunge": lunge, "source_slide": round(100 * source_slide, 3)}
         about = "{} + {} + {} frames".format(*map(int, lengths))
-        added = max(now.slide(poses, downs) - was.slide(), 0)
+        added = max(now.slide(poses, downs) - source_slide, 0)
         results.add_clip(action, was.origin(TOOL, settings), RETIMED, about + by, added, bone=striker, **figures)
         results.install()
     attack.mark(source)

@@ -92,7 +92,7 @@ class Sky:
     def movers(self, first: int, count: int) -> tuple[Floats, Floats]:
         if self._moving and (known := self._paths.shape[1]) < first + count:
             frames = self._first + np.arange(known, first + count + 200.0)
-            more = [rot.move(matrices_of(each, frames), np.mean(each.bound_box, axis=0)) for each in self._moving]
+            more = [_middles(each, frames) for each in self._moving]
             self._paths = np.concatenate([self._paths, more], axis=1)
         return self._paths[:, first : first + count] if self._moving else np.zeros((0, count, 3)), self._radii
 
@@ -174,10 +174,13 @@ class Sky:
         )
 
 
+def _middles(mover: Any, frames: Floats) -> Floats:
+    return rot.move(matrices_of(mover, frames), np.mean(mover.bound_box, axis=0))
+
+
 def _carries(mover: Any, start: Floats, build: Build) -> bool:
     """Whether it is the fist that the bird takes off from."""
-    place = matrices_of(mover, np.array([float(bpy.context.scene.frame_start)]))[0]
-    apart = rot.norm(rot.move(place, np.mean(mover.bound_box, axis=0)) - start)
+    apart = rot.norm(_middles(mover, np.array([float(bpy.context.scene.frame_start)]))[0] - start)
     return bool(apart < min(np.linalg.norm(mover.dimensions) / 2, 2 * build.open) + 1.2 * build.height)
 
 

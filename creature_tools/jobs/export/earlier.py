@@ -30,15 +30,20 @@ def files_left(folder: Path, name: str, made: Container[str]) -> dict[str, str]:
 
 
 def with_kept_clips(
-    folder: Path, now: dict[str, Any], clips: list[dict[str, Any]], kept: Container[str], warnings: list[str]
+    folder: Path,
+    now: dict[str, Any],
+    bones: tuple[str, ...],
+    clips: list[dict[str, Any]],
+    kept: Container[str],
+    warnings: list[str],
 ) -> list[dict[str, Any]]:
-    """`clips`, and those in the `kept` files if they still fit the manifest that begins as `now`."""
+    """`clips`, and those in the `kept` files if they still fit these `bones` and the settings in `now`."""
     try:
         then, names = storage.read_json(folder / (now["name"] + MANIFEST)), {each["name"] for each in clips}
         others = [each for each in then["clips"] if each["file"] in kept and each["name"] not in names]
         fits = all(then[key] == now[key] for key in ("version", "engine", "model"))
         fits &= all(abs(then[key] - now[key]) < 1e-6 for key in ("scale", "frame_rate"))
-        if fits and then["creature"]["bones"] == now["creature"]["bones"]:
+        if fits and then["creature"]["bones"] == list(bones):
             return sorted([*clips, *others], key=lambda each: each["action"])
     except _UNREADABLE:
         return clips

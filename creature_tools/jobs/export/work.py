@@ -25,7 +25,7 @@ from ...scene.clips.sampling import frame_rate
 from ...scene.export import skins
 from ...scene.export.model import Form, Model, write_model
 from ...scene.rigging.record import lost_target
-from ...scene.rigs import bone_numbers
+from ...scene.rigs import bone_numbers, metres_per_unit
 from ..job import Job, Steps, finish, share
 from ..study import Study
 from ..tables import table
@@ -115,8 +115,7 @@ def _files_of(rig: bpy.types.Object, name: str, settings: Settings, report: Repo
     engine, study = engine_named(settings.engine), Study(rig, settings.anatomy)
     ending = f".{engine.format if settings.format == 'auto' else settings.format}"
     form = Form(ending, int(settings.weights), engine.fbx_up, engine.fbx_units_per_metre if ending == ".fbx" else 1)
-    units = bpy.context.scene.unit_settings
-    metres = settings.scale * (units.scale_length if units.system != "NONE" else 1)
+    metres = settings.scale * metres_per_unit(bpy.context.scene)
     converter = _converter(study, settings, engine, form, metres, report.warnings)
     actions = _playable(rig, naming.clips_to_export(rig, settings.action), report.warnings)
     names = naming.named(naming.plain_names(rig), engine)
@@ -145,10 +144,12 @@ def _files_of(rig: bpy.types.Object, name: str, settings: Settings, report: Repo
     textures = skins.loose_textures(converter.parts)
     made |= {f"{label}.png": png for label, png in zip(storage.apart([f"{name}.blood"] * len(textures)), textures)}
     data = {"version": manifest.VERSION, "name": name, "engine": settings.engine, "model": name + ending}
-    data |= {"scale": settings.scale, "frame_rate": frame_rate(), "creature": describer.creature(entries)}
+    data |= {"scale": settings.scale, "frame_rate": frame_rate()}
     kept = earlier.files_left(Path(settings.out), name, made) if settings.action else {}
     if kept:
-        entries = earlier.with_kept_clips(Path(settings.out), data, entries, kept, report.warnings)
+        entries = earlier.with_kept_clips(
+            Path(settings.out), data, converter.game.names, entries, kept, report.warnings
+        )
     data |= {"creature": describer.creature(entries), "blend_spaces": manifest.blend_spaces(entries), "clips": entries}
     if engine.animation_tree and entries:
         made[f"{name}.tree.tres"] = godot.animation_tree(data).encode()

@@ -21,7 +21,7 @@ from ..job import Job, Steps, finish, share
 from ..results import Origin, Report, Results
 from ..study import Study
 from .settings import NeckSettings as Settings
-from .take import Posed, Take, degrees, full_clip, full_clips, inputs_of, is_base, read_take, require_head
+from .take import Posed, Take, degrees, full_clip, full_clips, inputs_of, is_base, made, read_take, require_head
 
 TOOL, BASE, YAW = "neck", "_base", "_neck_yaw"
 LEAST_YAW = 0.2  # degrees; less is no turn of the head
@@ -53,11 +53,10 @@ def run(rig: bpy.types.Object, settings: Settings) -> Report:
 def strip_again(rig: bpy.types.Object, names: tuple[str, ...]) -> None:
     """Those of these clips whose base is outdated, as they were stripped before. What the artist has edited stays."""
     for name in names:
-        for base, recipe in recipes.made_from(bpy.data.actions[name], TOOL):
-            if recipe.suffix == BASE and recipes.OUTDATED in base:
-                with contextlib.suppress(CreatureError):  # the export warns of it
-                    run(rig, Settings((name,), **recipe.settings))
-                break
+        base = made(bpy.data.actions[name], TOOL, BASE)
+        if base and recipes.OUTDATED in base and (recipe := recipes.recipe_of(base)):
+            with contextlib.suppress(CreatureError):  # the export warns of it
+                run(rig, Settings((name,), **recipe.settings))
 
 
 def check_room(study: Study, names: list[str], replace: bool) -> None:

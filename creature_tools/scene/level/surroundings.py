@@ -17,6 +17,7 @@ from ...motion import rotations as rot
 from ...motion.rotations import Floats, Ints
 from .. import files
 from ..preview import meshes
+from ..rigs import metres_per_unit
 from .guides import line_of
 
 _BROUGHT = "creature_brought"  # on a collection: the name of the file that it came from
@@ -73,7 +74,7 @@ def _bring(path: str) -> dict[str, Any]:
         raise CreatureError(f"Cannot read '{path}': it is damaged, or too new for this Blender.") from error
     brought = {name: each for name, each in zip(names, wanted.objects) if each}
     for scene in filter(None, wanted.scenes):
-        size = _metres(scene) / _metres(bpy.context.scene)
+        size = metres_per_unit(scene) / metres_per_unit(bpy.context.scene)
         bpy.data.batch_remove([scene, *scene.collection.children_recursive])
         if abs(size - 1) > 1e-4:
             units = bpy.data.objects.new("Units", None)
@@ -82,10 +83,6 @@ def _bring(path: str) -> dict[str, Any]:
                 each.parent = units
             brought[units.name] = units
     return brought
-
-
-def _metres(scene: Any) -> float:
-    return scene.unit_settings.scale_length if scene.unit_settings.system != "NONE" else 1.0
 
 
 def find_object(objects: dict[str, Any], name: str, purpose: str, kinds: tuple[str, ...] = ()) -> Any:
