@@ -118,6 +118,9 @@ class FileButton(Button):
 class LongButton(Button):
     """Work in `steps`: with progress and Esc after a click, and straight through for a script."""
 
+    _has_asked = False  # a click opened a dialog or the file browser, which then calls `execute` or `cancel`
+    _timer: Any = None  # while the work runs
+
     def steps(self, context: Any) -> Steps[str]:
         raise NotImplementedError
 
@@ -129,6 +132,12 @@ class LongButton(Button):
         return finish(self.steps(context))
 
     def invoke(self, context: Any, event: Any) -> set[Any]:
+        return self._start(context)
+
+    def execute(self, context: Any) -> set[Any]:
+        return self._start(context) if self._has_asked else super().execute(context)
+
+    def _start(self, context: Any) -> set[Any]:
         self._work = self.steps(bpy.context)
         self._timer = context.window_manager.event_timer_add(_GAP, window=context.window)
         context.window_manager.modal_handler_add(self)
@@ -159,6 +168,8 @@ class LongButton(Button):
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Any) -> None:
+        if not self._timer:
+            return
         notices.progress.pop(self.topic, None)
         context.window_manager.event_timer_remove(self._timer)
         if context.window:
@@ -175,42 +186,33 @@ class LongButton(Button):
 class LongDialogButton(DialogButton, LongButton):
     """Asks for its properties, and then works with progress and Esc."""
 
-    _click: Any = None
-
     def invoke(self, context: Any, event: Any) -> set[Any]:
-        self._click = event
+        self._has_asked = True
         return super().invoke(context, event)
 
-    def execute(self, context: Any) -> set[Any]:
-        return LongButton.invoke(self, context, self._click) if self._click else super().execute(context)
 
-
-class AskingButton(bpy.types.Operator):
-    """For a `LongButton` that needs a path: a click asks for it in the file browser first, unless it is known."""
-
-    _click: Any = None  # that opened the file browser
+class AskingButton(LongButton):
+    """Long work that needs a path: a click asks for it in the file browser first, unless it is known."""
 
     def known_path(self, context: Any) -> str:
         raise NotImplementedError
 
     def take_answer(self, context: Any) -> None:
-        """From the subclass's `directory` or `filepath`."""
-        raise NotImplementedError
+        """Keeps what the file browser put into the subclass's `directory` or `filepath`."""
 
     def invoke(self, context: Any, event: Any) -> set[Any]:
         try:
             if self.known_path(context):
                 return super().invoke(context, event)
         except CreatureError as error:
-            return Button.fail(self, context, error)  # type: ignore[arg-type]
-        self._click = event
+            return self.fail(context, error)
+        self._has_asked = True
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
     def execute(self, context: Any) -> set[Any]:
-        """The file browser calls this, and the work then goes on as after a click: with progress and Esc."""
         self.take_answer(context)
-        return super().invoke(context, self._click) if self._click else super().execute(context)
+        return super().execute(context)
 
 
 def folder_property() -> Any:

@@ -10,7 +10,7 @@ from ..creature_tools.jobs.job import Steps, share
 from ..creature_tools.jobs.make import Settings
 from ..creature_tools.jobs.selection import active_rig, current_rig, enter_object_mode, select_only
 from ..creature_tools.jobs.settings import settings_of
-from .buttons import AskingButton, LongButton, folder_property
+from .buttons import AskingButton, folder_property
 from .export import EXPORT, EXPORTED
 from .skeleton import HINTS
 from .ui_state.properties import from_property, property_for
@@ -19,7 +19,7 @@ _SETTINGS = {each.name: each for each in settings_of(Settings)}
 PAGE = "creature_page"  # on the window manager: the last one that was written
 
 
-class CREATURE_OT_make(AskingButton, LongButton):
+class CREATURE_OT_make(AskingButton):
     """Do all that is missing: skeleton, gait, locomotion set, neck layers, export, and a page that shows the result"""
 
     bl_idname, bl_label = "creature.make", "Make Game Creature"

@@ -6,8 +6,16 @@ import bpy
 
 from ..creature_tools.jobs.wardrobe.selection import active_character, edited_part
 from ..operators.assemble import background, state
-from ..operators.ui_state import notices
-from .widgets.base import SidePanel, draw_button, draw_error, draw_main_button, draw_notice, draw_text, labelled
+from .widgets.base import (
+    SidePanel,
+    draw_button,
+    draw_error,
+    draw_main_button,
+    draw_notice,
+    draw_progress,
+    draw_text,
+    labelled,
+)
 
 _MOST_SHOWN = 12  # items in the picker, and findings: about what fits a screen
 _MOST_WARNINGS = 3  # so that the panels below stay in sight
@@ -85,8 +93,7 @@ class CREATURE_PT_assemble(SidePanel):
             return
         name = f"{rig.name}{' *' * status.is_changed}" if rig else "Add"
         labelled(column, "Character", 0.32).menu("CREATURE_MT_characters", text=name, translate=False)
-        if state.TOPIC in notices.progress:
-            layout.progress(factor=notices.progress[state.TOPIC], text="Esc stops it")
+        draw_progress(layout, state.TOPIC)
         if status.solution:
             _draw_slots(context, layout.column(align=True), status)
             _draw_saving(context, layout, status)

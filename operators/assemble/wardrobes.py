@@ -9,7 +9,7 @@ from ...creature_tools.errors import CreatureError
 from ...creature_tools.jobs import preferences
 from ...creature_tools.jobs.job import Steps, finish, share
 from ...creature_tools.jobs.wardrobe.selection import choose_wardrobe, current_wardrobe, known_wardrobes
-from ..buttons import Button, DialogButton, LongButton, LongDialogButton
+from ..buttons import AskingButton, Button, DialogButton, LongButton, LongDialogButton
 from . import state
 
 _PRESETS = [(each, each.title(), "") for each in ("humanoid", "quadruped", "prop")]
@@ -56,7 +56,7 @@ class CREATURE_OT_wardrobe_open(_FolderButton):
         return _choose(context, self.directory)
 
 
-class CREATURE_OT_wardrobe_new(LongButton):
+class CREATURE_OT_wardrobe_new(AskingButton):
     """Start a wardrobe in a folder. If a kit lies there, its files decide the slots, items and rules"""
 
     bl_idname, bl_label, topic = "creature.wardrobe_new", "Start Wardrobe", state.TOPIC
@@ -65,24 +65,8 @@ class CREATURE_OT_wardrobe_new(LongButton):
         name="Preset", description="For an empty folder, or parts with no skeleton", items=_PRESETS
     )
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
-        if self.properties.is_property_set("directory"):
-            return super().invoke(context, event)
-        self._is_browsing = True
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
-
-    def execute(self, context: Any) -> set[Any]:
-        if not getattr(self, "_is_browsing", False):
-            return super().execute(context)
-        # The file browser ends this call. A second one does the work, with progress and Esc.
-        values = {"directory": self.directory, "preset": self.preset}
-        getattr(bpy.ops, "creature").wardrobe_new("INVOKE_DEFAULT", True, **values)  # noqa: B009
-        return {"CANCELLED"}
-
-    def cancel(self, context: Any) -> None:
-        if not getattr(self, "_is_browsing", False):
-            super().cancel(context)
+    def known_path(self, context: Any) -> str:
+        return self.directory
 
     def steps(self, context: Any) -> Steps[str]:
         from ...creature_tools.jobs.wardrobe import items, wardrobe
