@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from .geometry import meshes
 from .geometry.weights import weight_table
 from .ownership import Facts, digest, is_our_property, plain, settings_of
 from .rigs import read_numbers
 
+_MOST_GROUPS = 1 << 20
 _ATTRIBUTE_FIELDS = ("vector", "color", "value")
 _LAID_OUT = ("name", "label", "location", "location_absolute", "width", "height", "hide", "parent", "color")
 
@@ -53,9 +55,9 @@ def of_mesh(mesh: Any, but_groups: Container[int] = (), weights: Any = None) -> 
     blocks = mesh.shape_keys.key_blocks if mesh.shape_keys else ()
     animated = (each.animation_data for each in (mesh, mesh.shape_keys) if each and each.animation_data)
     return {
-        "vertices": digest(read_numbers(mesh.vertices, "co", 3).tobytes()),
-        "faces": digest(read_numbers(mesh.loops, "vertex_index", kind=np.int32).tobytes()),
-        "weights": digest(weights[np.lexsort(weights.T[::-1])].tobytes()),
+        "vertices": digest(meshes.points(mesh).astype(float).tobytes()),
+        "faces": digest(meshes.corner_vertices(mesh).tobytes()),
+        "weights": digest(weights[np.argsort(weights[:, 0] * _MOST_GROUPS + weights[:, 1], kind="stable")].tobytes()),
         # Edit Mode reorders attributes, and drops some if they are all zero.
         "attributes": sorted(digest(name, values.tobytes()) for name, values in layers if values.any()),
         "shape keys": [digest(each.name, read_numbers(each.data, "co", 3).tobytes()) for each in blocks],
@@ -69,6 +71,8 @@ def _values(attribute: Any) -> Any:
         return np.zeros(0)
     fields = attribute.data[0].bl_rna.properties
     field = next(fields[name] for name in _ATTRIBUTE_FIELDS if name in fields)
+    if attribute.data_type == "INT16_2D":  # custom normals: Blender converts to another type one item at a time
+        return read_numbers(attribute.data, "value", 2, kind=np.int16).astype(np.int32)
     kind = {"BOOLEAN": bool, "INT": np.int32}.get(field.type, np.float32)
     return read_numbers(attribute.data, field.identifier, field.array_length or 1, kind=kind)
 

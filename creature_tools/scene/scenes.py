@@ -13,6 +13,8 @@ T = TypeVar("T")
 
 def scene_of(rig: bpy.types.Object) -> Any:
     """The scene whose frame rate and units count for a rig: the current one if it holds the rig, else one that does."""
+    if len(bpy.data.scenes) == 1:  # `users_scene` goes through every object
+        return bpy.context.scene
     scenes = sorted(rig.users_scene, key=lambda scene: (scene != bpy.context.scene, scene.name))
     return scenes[0] if scenes else bpy.context.scene
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...motion.math.rotations import Bools, Floats, Ints, cross, perpendicular
+from ...motion.math.rotations import Bools, Floats, Ints, cross, dot, perpendicular
 from ...storage import folded
 from ...wardrobe.bone_names import bare
-from .geometry import Geometry
+from .geometry import Geometry, cast
 from .loading import part_cache
 from .loading.sources import Bone
 from .parts import Part
@@ -102,14 +102,15 @@ def _specks(skin: Geometry, covered: Bools, garments: Sequence[Part], size: floa
         while (island != island[island]).any():
             island = island[island]
     specks, points = np.zeros(len(covered), bool), skin.points[skin.welded[0][bare]]
-    large = np.bincount(island[np.abs(points - points[island]).max(axis=1) >= _LOOSE * size], minlength=len(island))
+    is_speck = np.zeros(len(island), bool)
+    is_speck[island[shore]] = True
+    is_speck[island[np.nonzero(np.abs(points - points[island]) >= _LOOSE * size)[0]]] = False
     finders, gap = [each.geometry.tree.find_nearest for each in garments], _SPECK_GAP * size
-    small = np.flatnonzero((large[island] == 0) & np.isin(island, island[shore]))
+    small = np.flatnonzero(is_speck[island])
     small = small[np.argsort(island[small], kind="stable")]
     for members in np.split(small, np.flatnonzero(np.diff(island[small])) + 1) if len(small) else ():
-        specks[bare[members]] = np.ptp(points[members], axis=0).max() < _LOOSE * size and all(
-            any(find(point, gap)[0] for find in finders) for point in points[members].tolist()
-        )
+        if all(any(find(point, gap)[0] for find in finders) for point in points[members].tolist()):
+            specks[bare[members]] = np.ptp(points[members], axis=0).max() < _LOOSE * size
     return specks
 
 
@@ -127,57 +128,46 @@ def _cast(skin: Geometry, garment: Part, bones: Mapping[str, Bone], size: float)
         return covered, outside
     together = _moving_together(skin.bones, cloth.bones, bones, 0 if garment.bone else _MOST_JOINTS_APART)
     points, own = skin.points[first], skin.strongest[first]
-    low, high = cloth.points.min(axis=0) - _THROUGH * size, cloth.points.max(axis=0) + _THROUGH * size
-    near = np.flatnonzero(((points >= low) & (points <= high)).all(axis=1) & together.any(axis=1)[own])
+    near = np.flatnonzero(together.any(axis=1)[own])
+    for axis, (low, high) in enumerate(cloth.bounds.T):
+        near = near[(points[near, axis] >= low - _THROUGH * size) & (points[near, axis] <= high + _THROUGH * size)]
     if not len(near):
         return covered, outside
-    normals = skin.normals[near]
-    side = perpendicular(normals)
-    cones = np.stack(
-        [normals + _CONE_SLOPE * sign * axis for sign in (1, -1) for axis in (side, cross(normals, side))], axis=1
-    )
-    cast, cast_at_skin = cloth.tree.ray_cast, skin.tree.ray_cast
-    carriers, fits = cloth.strongest[cloth.triangles[:, 0]].tolist(), together.tolist()
-    snug, loose, through, step = _SNUG * size, _LOOSE * size, _THROUGH * size, _RAY_START * size
-    rows = zip(
-        near.tolist(),
-        points[near].tolist(),
-        (points[near] - step * normals).tolist(),
-        normals.tolist(),
-        own[near].tolist(),
-    )
-    for row, (index, point, below, (x, y, z), bone) in enumerate(rows):
-        _, _, face, gap = cast(below, (x, y, z), loose)
-        is_under = face is not None and fits[bone][carriers[face]]
-        if is_under and gap < snug:
-            covered[index] = True
-            continue
-        # A loose prop may pass through the hand that holds it, and replaces nothing.
-        _, facing, face, gap = (None, None, 0, 0.0) if garment.is_loose else cast(point, (-x, -y, -z), through)
-        if (
-            facing
-            and fits[bone][carriers[face]]
-            and facing.dot((x, y, z)) > _SAME_WAY
-            and not cast_at_skin(below, (-x, -y, -z), gap)[0]
-        ):
-            covered[index], outside[index] = True, gap
-        elif is_under:
-            covered[index] = all(cast(point, ray, 2 * loose)[0] for ray in cones[row].tolist())
+    points, own, normals = points[near], own[near], skin.normals[near]
+    below, carriers = points - _RAY_START * size * normals, cloth.strongest[cloth.triangles[:, 0]]
+
+    faces, gaps = cast(cloth.tree, below, normals, _LOOSE * size)
+    is_under = (faces >= 0) & together[own, carriers[faces]]
+    is_covered = is_under & (gaps < _SNUG * size)
+    if not garment.is_loose:  # a prop may pass through the hand that holds it, and replaces nothing
+        rows = np.flatnonzero(~is_covered)
+        faces, gaps = cast(cloth.tree, points[rows], -normals[rows], _THROUGH * size)
+        pokes = (faces >= 0) & together[own[rows], carriers[faces]]
+        pokes &= dot(cloth.face_normals(faces), normals[rows]) > _SAME_WAY
+        rows, gaps = rows[pokes], gaps[pokes]
+        if len(rows):  # but not from the far side of a limb
+            pokes = cast(skin.tree, below[rows], -normals[rows], gaps)[0] < 0
+            is_covered[rows[pokes]], outside[near[rows[pokes]]] = True, gaps[pokes]
+    rows = np.flatnonzero(is_under & ~is_covered)
+    side = _CONE_SLOPE * perpendicular(normals)
+    for aside in (side, -side, (other := cross(normals, side)), -other):
+        rows = rows[cast(cloth.tree, points[rows], normals[rows] + aside[rows], 2 * _LOOSE * size)[0] >= 0]
+    is_covered[rows] = True
+    covered[near] = is_covered
     return covered, outside
 
 
 def _moving_together(these: Sequence[str], those: Sequence[str], bones: Mapping[str, Bone], joints: int) -> Bools:
-    def ancestors(name: str) -> dict[str, int]:
-        found: dict[str, int] = {}
-        while name and len(found) <= joints:
-            found[name] = len(found)
+    numbers: dict[str, int] = {}
+
+    def ancestors(name: str, none: int) -> list[int]:
+        """The bone first."""
+        found = []
+        for _ in range(joints + 1):
+            found.append(numbers.setdefault(name, len(numbers)) if name else none)
             name = bones[name].parent if name in bones else ""
         return found
 
-    lines = [ancestors(name) for name in those]
-    return np.array(
-        [
-            [any(own[shared] + other[shared] <= joints for shared in own.keys() & other.keys()) for other in lines]
-            for own in map(ancestors, these)
-        ]
-    )
+    ours, theirs = np.array([ancestors(each, -1) for each in these]), np.array([ancestors(each, -2) for each in those])
+    ways = ((up, down) for up in range(joints + 1) for down in range(joints + 1 - up))
+    return np.any([ours[:, None, up] == theirs[:, down] for up, down in ways], axis=0)

@@ -11,9 +11,10 @@ import bpy  # noqa: F401  with the wheel, mathutils only exists after it
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
-from ...motion.math.rotations import Floats, Ints, cross, unit
+from ...motion.math.rotations import Floats, Ints, cross, norm, unit
 from ..geometry.meshes import barycentric
 
+_FAR = 1e30  # Blender casts in single precision
 _WELD = 1e-5  # of a part's size: vertices closer than this differ only by rounding
 
 
@@ -57,7 +58,8 @@ class Geometry:
 
     @cached_property
     def bounds(self) -> Floats:
-        return np.array([self.points.min(axis=0), self.points.max(axis=0)]) if len(self.points) else np.zeros((2, 3))
+        axes = self.points.T.copy()  # numpy is slow to reduce a column
+        return np.array([axes.min(axis=1), axes.max(axis=1)]) if len(self.points) else np.zeros((2, 3))
 
     @cached_property
     def size(self) -> float:
@@ -66,6 +68,11 @@ class Geometry:
     @cached_property
     def tree(self) -> Any:
         return BVHTree.FromPolygons(self.points.tolist(), self.triangles.tolist(), all_triangles=True)
+
+    def face_normals(self, faces: Ints) -> Floats:
+        a, b, c = self.points[self.triangles[faces].T]
+        normals = cross(b - a, c - a)
+        return normals / np.maximum(norm(normals), 1e-30)[:, None]
 
     def nearest(self, points: Floats) -> tuple[Ints, Floats, Floats]:
         """For each point, the nearest spot on it: its triangle's vertices, the share of each, and the distance."""
@@ -76,7 +83,7 @@ class Geometry:
     def welded(self) -> tuple[Ints, Ints]:
         """Files split vertices along seams. These are one vertex for each place, and each vertex's place."""
         cell = max(self.size, 1e-9) * _WELD
-        grid = np.round((self.points - self.points.min(axis=0)) / cell).astype(np.int64)
+        grid = np.round((self.points - self.bounds[0]) / cell).astype(np.int64)
         _, first, place = np.unique(grid @ (1 << 40, 1 << 20, 1), return_index=True, return_inverse=True)
         return first, place
 
@@ -95,6 +102,16 @@ class Geometry:
     def normals(self) -> Floats:
         """For each place."""
         a, b, c = self.points[self.triangles.T]
-        sums = np.zeros((len(self.welded[0]), 3))
-        np.add.at(sums, self.corners, cross(b - a, c - a)[:, None])
+        areas, places = np.repeat(cross(b - a, c - a), 3, axis=0), self.corners.ravel()
+        sums = np.stack([np.bincount(places, each, len(self.welded[0])) for each in areas.T], axis=1)
         return unit(sums / max(float(np.abs(sums).max(initial=0)), 1e-30))
+
+
+def cast(tree: Any, starts: Floats, ways: Floats, reach: Floats | float = _FAR) -> tuple[Ints, Floats]:
+    """For each ray, the first face of the tree that it meets and how far off that is, or -1 and NaN."""
+    faces, gaps = np.full(len(starts), -1), np.full(len(starts), np.nan)
+    hits = map(tree.ray_cast, starts.tolist(), ways.tolist(), np.broadcast_to(reach, len(faces)).tolist())
+    found = np.array([(row, hit[2], hit[3]) for row, hit in enumerate(hits) if hit[0]]).reshape(-1, 3)
+    rows = found[:, 0].astype(int)
+    faces[rows], gaps[rows] = found[:, 1], found[:, 2]
+    return faces, gaps

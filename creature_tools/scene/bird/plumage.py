@@ -36,7 +36,7 @@ class Plumage:
         self.part, mesh = part, part.data
         self.points, self.triangles = meshes.points(mesh).astype(float), meshes.triangles(mesh)
         self._skin: Any = None
-        corners, uvs = meshes.read(mesh.loops, "vertex_index", 1, np.int32)[:, 0], None
+        corners, uvs = meshes.corner_vertices(mesh), None
         if mesh.uv_layers:
             uvs = np.zeros((len(self.points), 2))
             uvs[corners] = meshes.read(mesh.uv_layers[0].data, "uv", 2)

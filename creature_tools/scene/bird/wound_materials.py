@@ -117,9 +117,9 @@ def wounds_on(parts: list[Any], places: list[Floats], seed: int) -> Wounds:
 def blood_image(part: Any, places: Floats, wounds: Wounds, seed: int) -> Any:
     """A new image in which each texel holds the health below which blood reaches it."""
     mesh, random = part.data, np.random.default_rng(seed)
-    points = places[meshes.read(mesh.loops, "vertex_index", 1, np.int32)[:, 0]]
+    points = places[meshes.corner_vertices(mesh)]
     mesh.calc_loop_triangles()
-    corners = meshes.read(mesh.loop_triangles, "loops", 3, np.int32)
+    corners = meshes.triangle_corners(mesh)
     texels = meshes.read(mesh.uv_layers[UV_MAP].data, "uv", 2) * _SIZE
     # Each texel gets its own place, or on a coarse mesh a wound would have the shape of a face.
     drawn = [raster.nearest(np.c_[texels, each].astype(np.float32), corners, (_SIZE, _SIZE)) for each in points.T]

@@ -16,11 +16,26 @@ def read(items: Any, field: str, width: int, dtype: type = np.float32) -> Floats
 
 
 def points(mesh: Any) -> Floats:
-    return read(mesh.vertices, "co", 3)
+    stored = _stored(mesh, "position")
+    return read(stored, "vector", 3) if stored else read(mesh.vertices, "co", 3)
+
+
+def corner_vertices(mesh: Any) -> Ints:
+    stored = _stored(mesh, ".corner_vert")
+    return (read(stored, "value", 1, np.int32) if stored else read(mesh.loops, "vertex_index", 1, np.int32))[:, 0]
+
+
+def triangle_corners(mesh: Any) -> Ints:
+    return read(mesh.loop_triangles, "loops", 3, np.uint32).view(np.int32)  # as Blender holds them, so in one copy
 
 
 def triangles(mesh: Any) -> Ints:
-    return read(mesh.loop_triangles, "vertices", 3, np.int32)
+    return corner_vertices(mesh)[triangle_corners(mesh)]
+
+
+def _stored(mesh: Any, name: str) -> Any:
+    """An attribute is copied whole, a hundred times as fast as its items are read. In Edit Mode it is empty."""
+    return getattr(mesh.attributes.get(name), "data", None)
 
 
 def barycentric(points: Floats, corners: Floats) -> Floats:

@@ -48,7 +48,7 @@ class TexturedMesh:
         self.points, self.triangles = move(matrix, meshes.points(mesh)), meshes.triangles(mesh)
         self._materials, self._wearer, self._colours = list(materials), wearer, colours
         self._slots = meshes.read(mesh.loop_triangles, "material_index", 1, np.int32)[:, 0]
-        loops = meshes.read(mesh.loop_triangles, "loops", 3, np.int32)
+        loops = meshes.triangle_corners(mesh)
         layer = next((each for each in mesh.uv_layers if each.active_render), None)
         self.uv = (meshes.read(layer.uv, "vector", 2) if layer else np.zeros((len(mesh.loops), 2)))[loops]
         self.normals = (meshes.read(mesh.corner_normals, "vector", 3) @ np.linalg.pinv(matrix[:3, :3]))[loops]

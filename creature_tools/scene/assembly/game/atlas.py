@@ -134,7 +134,7 @@ def _tints_of(mesh: Any, nodes: Sequence[Any]) -> Floats | None:
     if not (layer := next(filter(None, map(mesh.color_attributes.get, names)), None)):
         return None
     colours = meshes.read(layer.data, "color", 4)
-    return colours if layer.domain == "CORNER" else colours[meshes.read(mesh.loops, "vertex_index", 1, np.int32)[:, 0]]
+    return colours if layer.domain == "CORNER" else colours[meshes.corner_vertices(mesh)]
 
 
 def _patch(uv: Floats, images: Sequence[Any]) -> Patch:

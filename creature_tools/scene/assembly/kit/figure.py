@@ -14,6 +14,7 @@ from ....motion.math.rotations import Bools, Floats, Ints
 from ...render.surface import Surface
 from ..fitting.body_map import BodyMap, Chain
 from ..fitting.conforming import Conformed
+from ..geometry import cast
 from ..loading.skin_sample import SkinSample
 from ..loading.sources import Source
 from .reading import Piece, tree_of
@@ -167,7 +168,7 @@ class Figure:
             back = np.array([backs[self.ring_bones[each]] for each in near])
             starts = np.repeat(rot.move(back, self.middles[near]), _AROUND, axis=0)
             ways = (self.spokes[near] @ back[:, :3, :3].swapaxes(1, 2)).reshape(-1, 3)
-            found = cast(tree, starts, ways).reshape(-1, _AROUND) * scale
+            found = cast(tree, starts, ways)[1].reshape(-1, _AROUND) * scale
             gaps[near] = np.where(found < self.reaches[near, None], found, np.nan)
         head = np.full(_HEAD_RAYS, np.nan)
         if self.head_bone and worn.bounds[1, 2] > self.head_middle[2] - self.head_radius:
@@ -177,11 +178,6 @@ class Figure:
     def around_head(self, tree: Any, back: Floats) -> Floats:
         """How far out a surface lies on each bearing. `back` leads from the skeleton's space to that of `tree`."""
         reach, ways = _HEAD_REACH * self.head_radius, self.bearings @ self.body.axes
-        depths = cast(tree, rot.move(back, self.head_middle + reach * ways), -ways @ back[:3, :3].T)
+        _, depths = cast(tree, rot.move(back, self.head_middle + reach * ways), -ways @ back[:3, :3].T)
         radii = reach - depths / rot.norm(back[:3, 0])
         return np.where(radii > 0, radii, np.nan)
-
-
-def cast(tree: Any, starts: Floats, ways: Floats) -> Floats:
-    """The distance at which each ray meets the tree, or NaN."""
-    return np.array([hit[3] for hit in map(tree.ray_cast, starts.tolist(), ways.tolist())], float)

@@ -14,8 +14,9 @@ from ....motion.math.rotations import Floats
 from ....wardrobe.kit_slots import GUNS, HELD, hinted_slot
 from ...render.surface import Surface, joined
 from ..fitting.body_map import Chain
+from ..geometry import cast
 from ..loading.skin_sample import SkinSample
-from .figure import Figure, cast
+from .figure import Figure
 from .reading import Piece, tree_of
 
 _UNITS = (1, 0.01, 100)  # by which a file's unit is often wrong
@@ -58,7 +59,7 @@ class Prop:
         """The share of its box that it fills, seen along an axis."""
         grid = np.mgrid[0.05:1:0.1, 0.05:1:0.1].reshape(2, -1).T
         starts = self.low + np.insert(grid, axis, -1, axis=1) * self.size
-        return float(np.isfinite(cast(self.tree, starts, np.tile(np.eye(3)[axis], (len(grid), 1)))).mean())
+        return float((cast(self.tree, starts, np.tile(np.eye(3)[axis], (len(grid), 1)))[0] >= 0).mean())
 
     def asymmetry(self, axis: int) -> float:
         """How far it lies from its mirror image, as a share of its size."""
@@ -70,7 +71,10 @@ class Prop:
         """Whether it has a wall to +x, -x, +y and -y of its lower middle, at several heights."""
         starts = np.array([[*self.middle[:2], self.low[2] + it * self.size[2]] for it in np.linspace(0.05, 0.6, 12)])
         ways = (rot.X, -rot.X, rot.Y, -rot.Y)
-        return np.array([np.isfinite(cast(self.tree, starts, np.tile(way, (len(starts), 1)))).mean() for way in ways])
+        hits = (cast(self.tree, starts, np.tile(way, (len(starts), 1)))[0] >= 0 for way in ways)
+        return np.array([each.mean() for each in hits])
+            [np.isfinite(cast(self.tree, starts, np.tile(way, (len(starts), 1)))[1]).mean() for way in ways]
+        )
 
     def kind(self) -> str:
         thin, middling, long = np.argsort(self.size).tolist()
@@ -78,7 +82,7 @@ class Prop:
         gap = np.abs(self.points[:, wide] - self.middle[wide]).min() / self.size[wide]
         if long == wide and gap > 0.06 and self.asymmetry(wide) < 0.01:
             return "shoulders"
-        depth = cast(self.tree, np.array([[*self.middle[:2], self.low[2] - self.size[2]]]), rot.Z[None])[0]
+        depth = cast(self.tree, np.array([[*self.middle[:2], self.low[2] - self.size[2]]]), rot.Z[None])[1][0]
         is_round = self.size[:2].min() > 0.55 * self.size[:2].max() and self.size[2] < 2 * self.size[wide]
         is_dome, walls = depth > 1.3 * self.size[2] and self.solidity(2) > _SOLID, (self.walls() > 0.3).sum()
         if is_round and ((is_dome and walls > 2) or (np.isnan(depth) and walls == 4 and self.asymmetry(1) < 0.02)):

@@ -96,7 +96,7 @@ def read_file(path: Path, colours: KitColours) -> KitFile:
 
 
 def _marks(mesh: Any) -> Floats:
-    marks, corners = np.ones(5), meshes.read(mesh.loop_triangles, "loops", 3, np.int32).ravel()
+    marks, corners = np.ones(5), meshes.triangle_corners(mesh).ravel()
     for layer in mesh.uv_layers[:1]:
         marks[:2] = meshes.read(layer.uv, "vector", 2)[corners].mean(axis=0, dtype=float)
     for layer in mesh.color_attributes[:1]:
@@ -108,7 +108,7 @@ def _surface(mesh: Any, place: Floats, colours: Colours) -> Surface:
     triangles, slots = meshes.triangles(mesh), meshes.read(mesh.loop_triangles, "material_index", 1, np.int32)[:, 0]
     uv, paint = np.zeros((len(triangles), 2), np.float32), np.zeros((len(triangles), 4), np.float16)
     if layer := next((each for each in mesh.uv_layers if each.active_render), None):
-        uv = meshes.read(layer.uv, "vector", 2)[meshes.read(mesh.loop_triangles, "loops", 3, np.int32)].mean(axis=1)
+        uv = meshes.read(layer.uv, "vector", 2)[meshes.triangle_corners(mesh)].mean(axis=1)
     for slot in np.unique(slots).tolist():
         material = mesh.materials[slot] if slot < len(mesh.materials) else None
         paint[slots == slot] = colours.paint(material, None, uv[slots == slot])
