@@ -12,6 +12,7 @@ from urllib.parse import unquote
 
 from ..errors import CreatureError
 from ..storage import check_readable
+from .format.paths import located
 
 
 @dataclass(frozen=True)
@@ -38,11 +39,26 @@ def gltf_document(path: Path) -> dict[str, Any]:
         raise _damaged(path) from None
 
 
+def gltf_with(raw: bytes, document: dict[str, Any]) -> bytes:
+    """The bytes of a .gltf or .glb file, with this document in place of its own."""
+    text = json.dumps(document).encode()
+    if raw[:4] != b"glTF":
+        return text
+    text += b" " * (-len(text) % 4)
+    rest = raw[20 + struct.unpack_from("<I", raw, 12)[0] :]
+    return struct.pack("<4sIII4s", b"glTF", 2, 20 + len(text) + len(rest), len(text), b"JSON") + text + rest
+
+
+def gltf_file(folder: Path, uri: str) -> Path:
+    """Files from Windows have backslashes, and names in another letter case than on disk."""
+    return located(folder, unquote(uri))
+
+
 def gltf_files(path: Path, document: dict[str, Any], kind: str) -> list[Path]:
     """The "buffers" or "images" that lie in files of their own."""
     try:
         uris = [each["uri"] for each in document.get(kind, []) if "uri" in each]
-        return [Path(os.path.normpath(path.parent / unquote(uri))) for uri in uris if not uri.startswith("data:")]
+        return [gltf_file(path.parent, uri) for uri in uris if not uri.startswith("data:")]
     except (TypeError, AttributeError):
         raise _damaged(path) from None
 

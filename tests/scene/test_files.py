@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import signal
@@ -12,7 +13,8 @@ from creature_tools.scene import lookup
 from creature_tools.scene.assembly.loading import importing
 from creature_tools.scene.level import surroundings
 from creature_tools.scene.loading import files
-from support import echo_job
+from creature_tools.wardrobe.mesh_contents import gltf_contents, gltf_document, gltf_with
+from support import echo_job, textures
 from support.exports import manifest_of
 from support.stick_rig import add_clip, add_stick_rig, save
 
@@ -211,6 +213,37 @@ def test_a_gltf_file_is_utf_8_with_or_without_a_byte_order_mark(tmp_path, encodi
     else:
         with pytest.raises(CreatureError, match=r"a\.gltf' is not UTF-8"):
             files.open_file(path)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+@pytest.mark.parametrize("folder", ["Da\u0308ta 1\\", "DA\u0308TA%201/", "D\u00e4ta 1/"])
+def test_a_gltf_files_buffer_and_texture_are_found_as_on_the_system_that_wrote_it(tmp_path, folder, encoding):
+    bpy.context.scene.render.fps = 50
+    add_clip(add_stick_rig(), "Walk")
+    (data := tmp_path / "Da\u0308ta 1").mkdir()
+    textures.add_texture(bpy.data.objects["RigSkin"], tmp_path / "skin.png")
+    bpy.ops.export_scene.gltf(filepath=str(data / "a.gltf"), export_format="GLTF_SEPARATE")
+    document = json.loads((data / "a.gltf").read_text())
+    for each in (*document["buffers"], *document["images"]):
+        each["uri"] = folder + each["uri"]
+    (path := tmp_path / "a.gltf").write_text(json.dumps(document), encoding)
+    files.open_file(path)
+    assert (bpy.context.scene.render.fps, bpy.data.actions[0].frame_range[:]) == (50, pytest.approx((1, 11)))
+    assert bpy.data.images["skin"].packed_file.data == (data / "skin.png").read_bytes()
+    assert gltf_contents(path).missing_textures == []
+    with pytest.raises(CreatureError, match="it is an input, or is read by one"):
+        files.check_output(data / "a.bin", [path])
+
+
+def test_a_glb_files_texture_is_found_in_another_letter_case(tmp_path):
+    add_stick_rig()
+    textures.add_texture(bpy.data.objects["RigSkin"], tmp_path / "skin.png")
+    bpy.ops.export_scene.gltf(filepath=str(path := tmp_path / "a.glb"))
+    document = gltf_document(path) | {"images": [{"name": "skin", "uri": "Skin.PNG"}]}
+    path.write_bytes(gltf_with(path.read_bytes(), document))
+    files.open_file(path)
+    assert bpy.data.images["skin"].packed_file.data == (tmp_path / "skin.png").read_bytes()
+    assert len(bpy.data.objects["RigSkin"].data.polygons) > 0
 
 
 def test_a_command_works_in_the_rigs_scene_and_saves_the_active_one(tmp_path):

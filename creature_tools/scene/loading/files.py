@@ -5,7 +5,6 @@ from __future__ import annotations
 import codecs
 import contextlib
 import hashlib
-import json
 import math
 import os
 import re
@@ -15,7 +14,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import bpy
 
@@ -23,7 +22,7 @@ from ... import outputs
 from ...errors import CreatureError
 from ...silence import STDERR, STDOUT, silenced
 from ...storage import PathLike, check_readable, check_writable, read_text, replacing
-from ...wardrobe.mesh_contents import gltf_document, gltf_files, is_gltf
+from ...wardrobe.mesh_contents import gltf_document, gltf_files, gltf_with, is_gltf
 from .. import compat
 from ..clips.playback import set_frame_range
 from ..lookup import matching_names
@@ -106,7 +105,7 @@ def import_file(path: PathLike, stand_in: PathLike = "", **options: Any) -> None
         _import_bvh(path, **options)
     else:
         enable("io_scene_gltf2")
-        with _without_mark(Path(whole_path)) as plain:
+        with _as_blender_reads(Path(whole_path)) as plain:
             _read(path, bpy.ops.import_scene.gltf, filepath=str(plain), disable_bone_shape=True, **options)
 
 
@@ -140,21 +139,27 @@ def _import_bvh(path: PathLike, adopt_rate: bool = False) -> None:
 
 
 @contextlib.contextmanager
-def _without_mark(path: Path) -> Iterator[Path]:
-    """Blender refuses a .gltf that an editor has saved with a byte order mark, so it gets a copy."""
+def _as_blender_reads(path: Path) -> Iterator[Path]:
+    """A copy of a glTF file, if it has a byte order mark or names a file otherwise than the disk does."""
     with path.open("rb") as file:
-        is_marked = file.read(3) == codecs.BOM_UTF8
-    if not is_marked:
+        needs_copy = file.read(3) == codecs.BOM_UTF8
+    document: dict[str, Any] = {}
+    try:
+        document = gltf_document(path)
+        for kind in ("buffers", "images"):
+            files = gltf_files(path, document, kind)
+            entries = [each for each in document.get(kind, []) if not each.get("uri", "data:").startswith("data:")]
+            for entry, file in zip(entries, files):
+                needs_copy |= os.path.exists(file) and not os.path.exists(path.parent / unquote(entry["uri"]))
+                entry["uri"] = quote(os.fsencode(file.as_posix()))
+    except (CreatureError, AttributeError):  # the importer says more closely what is wrong, if it gets past the mark
+        if needs_copy and not document:
+            raise
+    if not needs_copy:
         yield path
         return
-    document = gltf_document(path)
-    for kind in ("buffers", "images"):
-        files = gltf_files(path, document, kind)
-        entries = [each for each in document.get(kind, []) if not each.get("uri", "data:").startswith("data:")]
-        for entry, file in zip(entries, files):
-            entry["uri"] = quote(file.as_posix())
     with tempfile.TemporaryDirectory() as folder:
-        (copy := Path(folder, path.name)).write_text(json.dumps(document), encoding="utf-8")
+        (copy := Path(folder, path.name)).write_bytes(gltf_with(path.read_bytes(), document))
         yield copy
 
 

@@ -10,7 +10,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
+
+from ...wardrobe.mesh_contents import gltf_file
 
 USUAL_RATES = (24, 30, 25, 48, 50, 60, 120)
 GLTF_FLOAT = 5126
@@ -46,7 +47,7 @@ def _buffer(uri: str | None, embedded: memoryview, folder: Path) -> bytes | memo
         return embedded
     if uri.startswith("data:"):
         return base64.b64decode(uri.partition(",")[2])
-    file = folder / unquote(uri)
+    file = gltf_file(folder, uri)
     return file.read_bytes() if file.is_file() else b""
 
 
