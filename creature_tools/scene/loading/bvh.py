@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import NoReturn
 
 import numpy as np
@@ -98,7 +99,7 @@ def read_take(path: PathLike) -> Take:
 
 def _rate(frame_time: str) -> float:
     """A usual rate where the frame time is that rate's, as far as its digits go. 29.97 stays what it is."""
-    seconds, last_digit = float(frame_time), 10.0 ** -len(frame_time.partition(".")[2])
+    seconds, last_digit = float(frame_time), 10.0 ** int(Decimal(frame_time).as_tuple().exponent)
     usual = min((*USUAL_RATES, round(1 / seconds)), key=lambda rate: abs(1 / rate - seconds) > last_digit)
     is_rounded = abs(1 / usual - seconds) <= min(last_digit, _ROUNDED_RATE * seconds)
     return usual if is_rounded else 1 / seconds

@@ -105,7 +105,10 @@ def test_it_plays_alike_however_it_is_spelt(text, tmp_path):
     assert np.allclose(play(rig, "Pas de côté").tail(knee)[[0, -1]], [(0, 0, 0), (0, 30, 40)], atol=1e-3)
 
 
-@pytest.mark.parametrize(("seconds", "fps"), [("0.0083", 120), (".0333667", 29.97), ("0.08", 12.5), ("1e-2", 100)])
+@pytest.mark.parametrize(
+    ("seconds", "fps"),
+    [("0.0083", 120), ("8.33E-03", 120), ("3.33e-002", 30), (".0333667", 29.97), ("0.08", 12.5), ("1e-2", 100)],
+)
 def test_the_scene_takes_its_rate(seconds, fps, tmp_path):
     opened(tmp_path / "take.bvh", SMALL.replace("0.008333", seconds))
     assert rate() == pytest.approx(fps, rel=1e-5)
