@@ -22,6 +22,7 @@ PathLike = str | os.PathLike[str]
 
 MOST_BYTES = 32 * 2**20
 MOST_DEPTH = 64
+_STRAIGHT_QUOTES = 'use straight double quotes (")'
 
 _PACKAGE = Path(__file__).resolve().parent
 # Inside the package when pip installed it, and beside it in the extension.
@@ -227,14 +228,25 @@ def _syntax_fault(error: json.JSONDecodeError) -> str:
     before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :].strip()
     if not after:
         return "it ends too early, as if cut off"
+    if error.msg.startswith("Invalid \\"):
+        return "write a path with /, or double each backslash"
+    if pasted := pasting_fault(error.doc[error.pos]):
+        return pasted
     if after.startswith(("//", "/*", "#")):
         return "JSON has no comments; remove this one"
     # Python points at the bracket, and from 3.13 on at the comma before it.
     if (before[-1:] + after if after[0] in "}]" else after[0] + after[1:].lstrip()).startswith((",}", ",]")):
         return "remove the comma after the last entry"
-    if after[0] in "'\u2018\u201c\u201d\u201e":
-        return 'use straight double quotes (")'
+    if after[0] == "'":
+        return _STRAIGHT_QUOTES
     return f"{reason(Exception(error.msg)).removesuffix(' at')}, at {after.splitlines()[0][:20]!r}"
+
+
+def pasting_fault(character: str) -> str:
+    """What to do about a character from a web page or a word processor, where a parser stopped. Else empty."""
+    if character in ("\u00a0", "\u202f"):
+        return "type a plain space in place of the no-break space"
+    return _STRAIGHT_QUOTES if character in ("\u2018", "\u201c", "\u201d", "\u201e") else ""
 
 
 def _too_deep(where: str) -> CreatureError:

@@ -14,6 +14,7 @@ from .storage import folded, listed, suggestion
 
 _LARGEST = 1e15  # whole numbers up to here are exact as floats
 _MOST_QUOTED, _MOST_OFFERED = 60, 30  # characters of a wrong value, and names, that keep a message readable
+ESCAPED = re.compile(r"[\b\f\n\r\t]")  # what JSON and TOML make of the backslash in "baked\turns.blend"
 _CONTROL = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 
 
@@ -32,9 +33,10 @@ class Field:
 
     def expect(self, fits: bool, wanted: str) -> Any:
         if not fits:
-            self.refuse(
-                f"must be {wanted}, not {json.dumps(self.value, ensure_ascii=False, default=str)[:_MOST_QUOTED]}."
-            )
+            given = json.dumps(self.value, ensure_ascii=False, default=str)[:_MOST_QUOTED]
+            is_escaped = isinstance(self.value, str) and ESCAPED.search(self.value)
+            advice = " Write a path with /, or double each backslash." if is_escaped else ""
+            self.refuse(f"must be {wanted}, not {given}.{advice}")
         return self.value
 
     def versioned(self, newest: int) -> Field:
@@ -120,8 +122,9 @@ class Field:
         return tuple(float(each.number(-largest, largest)) for each in self.each())
 
     def choice(self, choices: Collection[str]) -> str:
-        """One of `choices`, spelt exactly."""
-        return self.expect(self.string() in choices, f"one of {', '.join(choices)}")
+        """One of `choices`, which are in lower case, however it was typed."""
+        self.expect((word := folded(self.string())) in choices, f"one of {', '.join(choices)}")
+        return word
 
     def one_of(self, names: Iterable[str], what: str) -> str:
         """One of `names` in any letter case, returned as `names` spell it."""

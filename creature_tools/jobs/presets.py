@@ -26,12 +26,12 @@ def preset_settings(job: Job) -> dict[str, Setting]:
 
 
 def _files(tool: str) -> dict[str, Path]:
-    """A tool's preset files by case-folded name. The user's override the shipped ones."""
+    """A tool's preset files by folded name. The user's override the shipped ones."""
     found: dict[str, Path] = {}
     for folder in filter(None, [storage.SHIPPED, preferences.preset_folder()]):
         for path in sorted((folder / tool).glob("*.[jJ][sS][oO][nN]")):
             if not path.name.startswith("."):
-                found[path.stem.casefold()] = path
+                found[storage.folded(path.stem)] = path
     return found
 
 
@@ -45,7 +45,7 @@ def preset_file(job: Job, name_or_path: storage.PathLike) -> Path:
     text = str(name_or_path)
     if text.lower().endswith(".json") or Path(text).name != text:
         return Path(text)
-    if path := _files(job.name).get(text.casefold()):
+    if path := _files(job.name).get(storage.folded(text)):
         return path
     names = preset_names(job.name)
     raise CreatureError(
@@ -58,8 +58,7 @@ def load_preset(job: Job, name_or_path: storage.PathLike) -> dict[str, Any]:
     """The checked values that a preset holds, by setting. It need not hold all."""
     path = preset_file(job, name_or_path)
     data, known = read_versioned(path, VERSION).only("version", "description", "settings"), preset_settings(job)
-    if "description" in data.value:
-        data["description"].string()
+    data.get("description", "").string()
     values = data["settings"].only(*known).value
     for name, value in values.items():
         try:
@@ -77,14 +76,14 @@ def settings_with(job: Job, preset: storage.PathLike, overrides: Mapping[str, An
 
 def files_behind(job: Job, preset: storage.PathLike) -> list[str]:
     """The file that `settings_with` reads, if any."""
-    path = preset_file(job, preset) if preset else _files(job.name).get(preferences.default_preset().casefold())
+    path = preset_file(job, preset) if preset else _files(job.name).get(storage.folded(preferences.default_preset()))
     return [str(path)] if path else []
 
 
 def _preferred_values(job: Job) -> dict[str, Any]:
     name = preferences.default_preset()
     if not preset_settings(job) or (
-        name.casefold() not in _files(job.name) and (job.name != "turns" or name == preferences.DEFAULT_PRESET)
+        storage.folded(name) not in _files(job.name) and (job.name != "turns" or name == preferences.DEFAULT_PRESET)
     ):
         return {}
     try:
@@ -103,11 +102,11 @@ def save_preset(job: Job, name: str, settings: Any, description: str = "") -> Pa
     folder = preferences.preset_folder()
     if folder is None:
         raise CreatureError("There is no folder for your presets. Enable the extension, and see its preferences.")
-    existing = _files(job.name).get(name.casefold())
+    existing = _files(job.name).get(storage.folded(name))
     path = existing if existing and existing.parent == folder / job.name else folder / job.name / f"{name}.json"
     if path.exists():  # its description stays, and a file that is no preset of this version is not ours to replace
         outputs.check_derived(path, lambda _: _is_preset(job, path), "choose another name")
-        description = description or storage.read_json(path).get("description", "")
+        description = description or storage.read_json(path).get("description") or ""
     values = {each: getattr(settings, each) for each in preset_settings(job)}
     data = {"version": VERSION, "description": description, "settings": values}
     storage.write_text(path, storage.json_text(data))

@@ -30,6 +30,21 @@ def test_a_saved_preset_holds_only_what_belongs_in_one(folder):
     assert presets.load_preset(JOB, "mein bär 1.5") == {"lead": 1, "bend": 2, "tail": 3, "lean": 9, "crouch": 5}
 
 
+def test_a_preset_is_found_however_its_accents_are_stored(folder):
+    (folder / "turns").mkdir()
+    (path := folder / "turns/Ba\u0308r.JSON").write_text('{"version": 1, "settings": {"lean": 9}}')
+    assert presets.load_preset(JOB, "b\u00e4r") == {"lean": 9}
+    assert presets.save_preset(JOB, "B\u00e4r", Settings()) == path
+
+
+def test_a_description_of_null_is_none(folder):
+    (folder / "turns").mkdir()
+    (path := folder / "turns/mine.json").write_text('{"version": 1, "description": null, "settings": {"lean": 9}}')
+    assert presets.load_preset(JOB, "mine") == {"lean": 9}
+    presets.save_preset(JOB, "mine", Settings())
+    assert json.loads(path.read_text())["description"] == ""
+
+
 def test_the_users_preset_hides_the_shipped_one_of_its_name(folder):
     presets.save_preset(JOB, "Heavy", Settings(lean=28))
     presets.save_preset(JOB, "HEAVY", Settings(lean=29))

@@ -132,7 +132,7 @@ class Anatomy:
         entry.only("version", "clips", *Anatomy.__dataclass_fields__)
         legs = [each.only(*Leg.__dataclass_fields__) for each in entry.get("legs", []).each()]
         arms = tuple(
-            Arm(arm["name"].string(), arm["bones"].strings(), arm.get("hand", "").string() or None)
+            Arm(storage.folded(arm["name"].string()), arm["bones"].strings(), arm.get("hand", "").string() or None)
             for arm in (each.only(*Arm.__dataclass_fields__) for each in entry.get("arms", []).each())
         )
         return Anatomy(
