@@ -13,7 +13,7 @@ import pytest
 
 from creature_tools.errors import CreatureError
 from creature_tools.jobs import batch
-from creature_tools.jobs.batch import ledger, pool
+from creature_tools.jobs.batch import ledger, planning, pool
 from creature_tools.jobs.batch.job_file import job_file_text, read_job_file
 from creature_tools.samples.creature import add_sample
 from support import processes
@@ -186,6 +186,59 @@ def test_the_whole_file_is_checked_before_any_work(job, old, new, words):
 def test_a_job_file_may_come_from_a_windows_editor(job):
     job.write_bytes(JOB.replace("\n", "\r\n").encode("utf-8-sig"))
     assert len(ran(job, dry_run=True)) == 4
+
+
+def planned(folder, names, keys):
+    """The tasks of one job with these lines of `keys`, among empty files of these `names`."""
+    for path in (folder / name for name in names):
+        path.parent.mkdir(exist_ok=True)
+        path.touch()
+    (folder / "job.toml").write_text(f'version = 1\n[[job]]\nrun = "turns"\naction = "Walk"\n{keys}', "utf-8")
+    return planning.plan(read_job_file(str(folder / "job.toml")))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "meant"),
+    [
+        ("Tiere/B\u00e4r*.glb", ["Ba\u0308r 2", "B\u00e4r 1"]),
+        ("Tiere/B?r*", ["Ba\u0308r 2", "B\u00e4r 1"]),
+        ("Tiere/волк*", ["Волк"]),
+        ("**/[f]ox.GLB", ["Fox"]),
+        ("Tiere/.*", [".Fox"]),
+        ("Tiere/B\u00e4r 2.glb", ["Ba\u0308r 2"]),
+        ("tiere\\FOX.glb", ["Fox"]),
+        ("TIERE\\*x.glb", ["Fox"]),
+        ("../*/Tiere/F*", ["Fox"]),
+        ("Tiere/../**/Tiere/F*", ["Fox"]),
+    ],
+)
+def test_a_pattern_fits_whatever_the_letter_case_and_however_accents_are_stored(tmp_path, pattern, meant):
+    (folder := tmp_path / "studio [1]").mkdir()
+    names = [f"Tiere/{name}.glb" for name in ("B\u00e4r 1", "Ba\u0308r 2", "Волк", "Fox", ".Fox")]
+    tasks = planned(folder, names, f"file = '{pattern}'\nout = 'baked/{{name}}.blend'")
+    assert len(tasks) == len(meant)
+    assert all(os.path.samefile(it.files[0], folder / f"Tiere/{name}.glb") for it, name in zip(tasks, meant))
+
+
+def test_the_files_that_a_job_names_are_found_in_any_letter_case(tmp_path):
+    (tmp_path / "Stiff.json").write_text('{"version": 1, "settings": {"bend": 20}}')
+    keys = "file = 'a.glb'\nout = 'a.blend'\npreset = 'stiff.JSON'\nanatomy = 'notes\\b\u00e4r.json'"
+    (task,) = planned(tmp_path, ["a.glb", "Notes/Ba\u0308r.json"], keys)
+    assert task.values["bend"] == 20
+    assert os.path.samefile(task.values["anatomy"], tmp_path / "Notes/Ba\u0308r.json")
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        (r'out = "baked\turns.blend"', "'out' holds a control character.*single quotes"),
+        ('out =\u00a0"a.blend"', "line 6.*no-break space"),
+        ("out = \u201ca.blend\u201d", "line 6.*straight double quotes"),
+    ],
+)
+def test_a_slip_that_an_editor_does_not_show_is_named(tmp_path, line, words):
+    with pytest.raises(CreatureError, match=rf"job\.toml'.*{words}"):
+        planned(tmp_path, ["a.glb"], f"file = 'a.glb'\n{line}")
 
 
 @pytest.fixture

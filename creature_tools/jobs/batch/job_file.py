@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import keyword
 import os
+import re
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,8 +16,8 @@ import bpy
 from ... import storage
 from ...errors import CreatureError
 from ...scene.loading import files
-from ...validation import Field
-from ...wardrobe.format.paths import relative
+from ...validation import ESCAPED, Field
+from ...wardrobe.format.paths import located, relative
 from .. import presets, registry
 from ..job import FileJob, Job
 from ..settings import Setting, settings_of
@@ -24,6 +25,7 @@ from ..settings import Setting, settings_of
 VERSION = 1
 MOST_JOBS = 1000
 NAME = "{name}"
+_SINGLE_QUOTES = "Put a path with backslashes in single quotes."
 _MAX_SLIDE = Setting("max_slide", 0, "number", "", least=0, most=1000)
 
 
@@ -56,8 +58,7 @@ def read_job_file(path: str) -> JobFile:
     except RecursionError:
         raise CreatureError(f"{where} is nested too deeply. Check that it is the right file.") from None
     except ValueError as error:
-        advice = " Put a path with backslashes in single quotes." if "\\" in text else ""
-        raise CreatureError(f"{where} is not valid TOML: {storage.reason(error)}.{advice}") from None
+        raise CreatureError(f"{where} is not valid TOML: {storage.reason(error)}{_advice(text, error)}") from None
     data = _with_plain_keys(data, where)
     Field(data, where).only("version", "max_slide", "job").versioned(VERSION)
     tables = data.get("job")
@@ -67,6 +68,15 @@ def read_job_file(path: str) -> JobFile:
         raise CreatureError(f"{where} has {len(tables)} jobs, and the limit is {MOST_JOBS}. Use patterns, or split it.")
     entries = [_entry(each, number, f"{where}, job {number}", folder) for number, each in enumerate(tables, 1)]
     return JobFile(folder, entries, _value(_MAX_SLIDE, data.get("max_slide", 0), where))
+
+
+def _advice(text: str, error: ValueError) -> str:
+    """The end of the message about a fault in the syntax. Only its words say where `tomllib` stopped."""
+    if place := re.search(r"line (\d+), column (\d+)", str(error)):
+        line, column = text.split("\n")[int(place[1]) - 1], int(place[2])
+        if pasted := storage.pasting_fault(line[column - 1 : column]):
+            return f": {pasted}."
+    return f". {_SINGLE_QUOTES}" if "\\" in text else "."
 
 
 def _with_plain_keys(table: dict[str, Any], where: str) -> dict[str, Any]:
@@ -102,7 +112,7 @@ def _entry(table: dict[str, Any], number: int, where: str, folder: Path) -> Entr
     if isinstance(job, Job):
         is_file = preset.lower().endswith(".json")
         try:
-            values = vars(presets.settings_with(job, path_from(folder, preset) if is_file else preset, values))
+            values = vars(presets.settings_with(job, input_from(folder, preset) if is_file else preset, values))
         except CreatureError as error:
             raise CreatureError(f"{where}: {error}") from None
     clips = _value(Setting("clips", (), "texts", ""), table.get("clips", []), where) if "clips" in own else ()
@@ -130,13 +140,22 @@ def _value(setting: Setting, value: Any, where: str) -> Any:
         setting.check(value)
     except CreatureError as error:
         raise CreatureError(f"{where}: {error}") from None
-    if "\0" in str(value) or any("\0" in str(each) for each in (value if isinstance(value, list) else ())):
-        raise CreatureError(f"{where}: '{setting.name}' holds a null character. Remove it.")
+    for text in map(str, value if isinstance(value, list) else [value]):
+        if "\0" in text:
+            raise CreatureError(f"{where}: '{setting.name}' holds a null character. Remove it.")
+        if ESCAPED.search(text):
+            raise CreatureError(f"{where}: '{setting.name}' holds a control character: {text!r}. {_SINGLE_QUOTES}")
     return value
 
 
 def path_from(folder: Path, text: str) -> str:
     return os.path.normpath(folder / os.path.expanduser(text.replace("\\", "/")))
+
+
+def input_from(folder: Path, text: str) -> str:
+    """As Windows and macOS would find it: in another letter case if need be."""
+    path = path_from(folder, text)
+    return path if os.path.exists(path) else str(located(folder, path))
 
 
 def job_file_text(tables: list[dict[str, Any]]) -> str:

@@ -14,7 +14,7 @@ from ... import storage
 from ...errors import CreatureError
 from ..job import FileJob
 from ..settings import settings_of
-from .job_file import NAME, Entry, JobFile, path_from
+from .job_file import NAME, Entry, JobFile, input_from, path_from
 
 MOST_TASKS = 100_000
 
@@ -135,9 +135,10 @@ def _task(entry: Entry, folder: Path, files: list[str]) -> Task:
         return text and path_from(folder, text.replace(NAME, stem))
 
     values = dict(entry.values)
-    for name in _named(entry, "file_in", "file_out", "folder_out"):
-        if values.get(name):
-            values[name] = placed(values[name])
+    for name in filter(values.get, _named(entry, "file_in")):
+        values[name] = input_from(folder, values[name].replace(NAME, stem))
+    for name in filter(values.get, _named(entry, "file_out", "folder_out")):
+        values[name] = placed(values[name])
     if values.get("name"):
         values["name"] = values["name"].replace(NAME, stem)
     outputs = [placed(entry.out), *(values.get(name, "") for name in _named(entry, "file_out"))]
@@ -149,30 +150,43 @@ def _task(entry: Entry, folder: Path, files: list[str]) -> Task:
 
 
 def _matches(folder: Path, pattern: str, coming: list[str]) -> list[str]:
-    """What is on disk, and what earlier jobs will have made. Wildcards ignore letter case."""
+    """What is on disk, and what earlier jobs will have made. What precedes the first wildcard is best as spelt."""
+    if found := _matches_as_spelt(folder, pattern, coming):
+        return found
+    own = _own_parts(pattern)
+    plain = next((number for number, part in enumerate(own) if glob.has_magic(part)), len(own))
+    start = Path(input_from(folder, str(Path(*own[:plain]))))
+    return _matches_as_spelt(start, str(Path(*own[plain:])), coming)
+
+
+def _matches_as_spelt(folder: Path, pattern: str, coming: list[str]) -> list[str]:
+    """Wildcards ignore letter case, and how accents are stored."""
     whole = path_from(folder, pattern)
     if os.path.exists(whole) or whole in coming:
         return [whole]
-    parts = _parts(folder, pattern)
-    found = glob.glob(os.path.join(*parts), recursive=True)
-    return sorted({*found, *(path for path in coming if not path.endswith("*") and _fits(Path(path).parts, parts))})
+    # `glob` knows neither, so it only lists, and `_fits` chooses.
+    wide = ("." * it.startswith(".") + "*" if glob.has_magic(it) and it != "**" else it for it in _own_parts(pattern))
+    listed = glob.glob(os.path.join(*_parts(folder, str(Path(*wide)))), recursive=True)
+    parts, made = _parts(folder, pattern), (path for path in coming if not path.endswith("*"))
+    return sorted(path for path in {*listed, *made} if _fits(Path(path).parts, parts))
+
+
+def _own_parts(pattern: str) -> tuple[str, ...]:
+    return Path(os.path.expanduser(pattern.replace("\\", "/"))).parts
 
 
 def _parts(folder: Path, pattern: str) -> tuple[str, ...]:
-    def any_case(part: str) -> str:
-        return re.sub(r"\[.*?\]|[a-zA-Z]", lambda it: it[0] if it[0][1:] else f"[{it[0].lower()}{it[0].upper()}]", part)
-
-    own = Path(os.path.expanduser(pattern.replace("\\", "/"))).parts
-    parts = (any_case(part) if glob.has_magic(part) else part for part in own)
-    return Path(os.path.normpath(os.path.join(glob.escape(str(folder)), *parts))).parts
+    return Path(os.path.normpath(os.path.join(glob.escape(str(folder)), *_own_parts(pattern)))).parts
 
 
 def _fits(path: tuple[str, ...], pattern: tuple[str, ...]) -> bool:
+    if pattern[:1] == ("**",):
+        return _fits(path, pattern[1:]) or (bool(path) and _fits(path[1:], pattern))
     if not pattern or not path:
         return path == pattern
-    if pattern[0] == "**":
-        return _fits(path, pattern[1:]) or _fits(path[1:], pattern)
-    return fnmatchcase(path[0], pattern[0]) and _fits(path[1:], pattern[1:])
+    name, part = path[0], pattern[0]
+    is_alike = fnmatchcase(storage.folded(name), storage.folded(part)) if glob.has_magic(part) else name == part
+    return is_alike and _fits(path[1:], pattern[1:])
 
 
 def _may_hold(output_folder: str, folder: Path, pattern: str) -> bool:
