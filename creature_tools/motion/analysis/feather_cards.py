@@ -26,6 +26,7 @@ class Cards:
     along: Floats  # the same, from 0 to 1
     root: Ints  # a vertex at its feather's root, and
     tip: Ints  # one at the tip
+    sides: Ints  # (2, vertices): one at each edge of its feather
 
     def __len__(self) -> int:
         return int(self.card.max(initial=-1)) + 1
@@ -80,9 +81,13 @@ def find_cards(
         for it in (rot.dot(areas, axes[piece[triangles[:, 0]], :, 0]), rot.norm(areas))
     )
     is_card &= np.abs(facing) > 0.5 * whole  # a flattened tube faces both ways
+
+    def extremes(values: Floats) -> Ints:
+        order, stops = np.lexsort((values, piece)), counts.cumsum()
+        return order[np.array([stops - counts, stops - 1])]
+
     place = rot.dot(about, axes[piece, :, 2])
-    order, starts = np.lexsort((place, piece)), np.r_[0, counts.cumsum()]
-    first, last = order[starts[:-1]], order[starts[1:] - 1]
+    (first, last), sides = extremes(place), extremes(rot.dot(about, axes[piece, :, 1]))[:, piece]
     ends = mean(points)[:, None] + axes[:, None, :, 2] * place[np.c_[first, last], None]
     flipped = np.zeros(len(counts), bool)
     flipped[is_card] = np.diff(skin(~is_card[piece], ends[is_card]), axis=1)[:, 0] < 0  # a root lies nearest the skin
@@ -93,4 +98,4 @@ def find_cards(
     root, tip = np.where(flipped, last, first)[piece], np.where(flipped, first, last)[piece]
     distance, length = np.abs(place - place[root]), np.maximum(np.abs(place[tip] - place[root]), rot.TINY)
     distance *= is_card[piece] & (distance > _AT_ROOT * length)
-    return Cards(np.where(is_card, is_card.cumsum() - 1, -1)[piece], distance, distance / length, root, tip)
+    return Cards(np.where(is_card, is_card.cumsum() - 1, -1)[piece], distance, distance / length, root, tip, sides)

@@ -22,6 +22,7 @@ from .node_builder import Nodes
 
 COLOUR, MODIFIER, _HAND = "feather", "Feathers", "Feather touch"
 _ROOT, _TIP, _LIFT, _RADIUS = "feather_root", "feather_tip", "feather_lift", "radius"
+_SIDES, _SWAY = ("feather_left", "feather_right"), "feather_sway"
 # Each sine's size, its frequency against the first's, and how many turns of the feather's phase it takes.
 _ALONG_NORMAL, _ALONG_TANGENT = ((0.7, 1, 1), (0.3, 2.3, 3)), ((0.3, 1.7, 5),)
 Capsule = tuple[Any, str, Floats, Floats, float]  # what carries it: an object, or its bone; its ends there; its radius
@@ -62,7 +63,11 @@ class Plumage:
         cards, mesh = self.cards, self.part.data
         phases = np.r_[np.random.default_rng(seed).random(len(cards)), 0][cards.card]
         tips, inverse = np.unique(cards.tip[cards.card >= 0], return_inverse=True)
-        normals, heights = meshes.read(mesh.vertex_normals, "vector", 3)[tips], np.zeros(len(phases))
+        normals, heights = meshes.read(mesh.vertex_normals, "vector", 3), np.zeros(len(phases))
+        left, right = self.points[cards.sides]
+        planes = rot.cross(self.points[cards.tip] - self.points[cards.root], left - right)
+        sides = np.where(rot.dot(planes, normals[cards.tip]) < 0, cards.sides[::-1], cards.sides)
+        normals = normals[tips]
         heights[cards.card >= 0] = rot.dot(self.points[tips] - self._nearest(self.points[tips]), normals)[inverse]
         lift = np.clip(_PRESS * heights * cards.along, -_MOST_PRESS * cards.from_root, _MOST_PRESS * cards.from_root)
         shown = mesh.color_attributes.active_color_name, mesh.color_attributes.default_color_name
@@ -71,6 +76,7 @@ class Plumage:
             (COLOUR, "FLOAT_COLOR", colour),
             (_ROOT, "INT", cards.root),
             (_TIP, "INT", cards.tip),
+            *((name, "INT", each) for name, each in zip(_SIDES, sides)),
             (_LIFT, "FLOAT", lift),
         ):
             _set_attribute(mesh, name, kind, values)
@@ -130,43 +136,7 @@ def add_flutter(part: Any, amplitude: float, frequency: float, capsules: list[Ca
         tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
     for name, value in (("Amplitude", amplitude), ("Frequency", frequency)):
         tree.interface.new_socket(name, socket_type="NodeSocketFloat").default_value = value
-    nodes = Nodes(tree)
-    given = nodes.add("NodeGroupInput").outputs
-
-    def attribute(name: str, kind: str) -> Any:
-        return nodes.out("GeometryNodeInputNamedAttribute", name, data_type=kind)
-
-    phase, weight, _ = nodes.add("ShaderNodeSeparateXYZ", attribute(COLOUR, "FLOAT_VECTOR")).outputs
-    position, normal, root = (
-        nodes.out("GeometryNodeInputPosition"),
-        nodes.out("GeometryNodeInputNormal"),
-        attribute(_ROOT, "INT"),
-    )
-    ends = [nodes.add("GeometryNodeFieldAtIndex", data_type="FLOAT_VECTOR") for _ in range(2)]
-    for node, index in zip(ends, (attribute(_TIP, "INT"), root)):
-        nodes.feed(node.inputs["Index"], index)
-        nodes.feed(node.inputs["Value"], position)
-    shaft = nodes.vector("SUBTRACT", ends[0].outputs[0], ends[1].outputs[0])
-    tangent = nodes.vector("NORMALIZE", nodes.vector("CROSS_PRODUCT", normal, shaft))
-    cycles = nodes.math("MULTIPLY", nodes.out("GeometryNodeInputSceneTime"), given["Frequency"])
-
-    def wave(sines: tuple[tuple[float, float, float], ...]) -> Any:
-        total: Any = 0.0
-        for size, rate, turns in sines:
-            angle = nodes.math("MULTIPLY_ADD", phase, math.tau * turns, nodes.math("MULTIPLY", cycles, math.tau * rate))
-            total = nodes.math(
-                "MULTIPLY_ADD", nodes.math("SINE", angle), nodes.math("MULTIPLY", given["Amplitude"], size), total
-            )
-        return nodes.math("MULTIPLY", total, weight)
-
-    offset = nodes.vector(
-        "MULTIPLY_ADD", normal, wave(_ALONG_NORMAL), nodes.vector("SCALE", tangent, wave(_ALONG_TANGENT))
-    )
-    if capsules:
-        touch = _touch(nodes, _add_hand(part, capsules), position, root)
-        pressed = nodes.vector("SCALE", normal, nodes.math("MULTIPLY", attribute(_LIFT, "FLOAT"), -1))
-        offset = nodes.vector("MULTIPLY_ADD", nodes.vector("SUBTRACT", pressed, offset), touch, offset)
-    nodes.add("NodeGroupOutput", nodes.out("GeometryNodeSetPosition", given[0], None, None, offset))
+    _add_nodes(Nodes(tree), len(part.data.vertices), _add_hand(part, capsules) if capsules else None)
     ownership.stamp(tree, fingerprints.of_nodes(tree))
     earlier, modifier = _flutters(part), part.modifiers.new(MODIFIER, "NODES")
     modifier.node_group = tree
@@ -181,6 +151,57 @@ def add_flutter(part: Any, amplitude: float, frequency: float, capsules: list[Ca
     tree.name = MODIFIER
     for hand in (node.inputs[0].default_value for node in tree.nodes if node.type == "OBJECT_INFO"):
         hand.name = hand.data.name = _HAND
+
+
+def _add_nodes(nodes: Nodes, vertices: int, hand: Any) -> None:
+    """A feather's sway is worked out once, at its root, since normals and sines for each vertex cost more than the
+    skinning. That slow way serves where an edit or an earlier modifier has given the vertices new numbers."""
+    given = nodes.add("NodeGroupInput").outputs
+
+    def attribute(name: str, kind: str) -> Any:
+        return nodes.out("GeometryNodeInputNamedAttribute", name, data_type=kind)
+
+    def at(vertex: str, vectors: Any) -> Any:
+        node = nodes.add("GeometryNodeFieldAtIndex", data_type="FLOAT_VECTOR")
+        nodes.feed(node.inputs["Index"], attribute(vertex, "INT"))
+        nodes.feed(node.inputs["Value"], vectors)
+        return node.outputs[0]
+
+    def wave(sines: tuple[tuple[float, float, float], ...]) -> Any:
+        total: Any = 0.0
+        for size, rate, turns in sines:
+            angle = nodes.math("MULTIPLY_ADD", phase, math.tau * turns, nodes.math("MULTIPLY", cycles, math.tau * rate))
+            total = nodes.math(
+                "MULTIPLY_ADD", nodes.math("SINE", angle), nodes.math("MULTIPLY", given["Amplitude"], size), total
+            )
+        return total
+
+    phase, weight, *_ = nodes.add("FunctionNodeSeparateColor", attribute(COLOUR, "FLOAT_COLOR")).outputs
+    cycles = nodes.math("MULTIPLY", nodes.out("GeometryNodeInputSceneTime"), given["Frequency"])
+    position, root = nodes.out("GeometryNodeInputPosition"), attribute(_ROOT, "INT")
+    shaft, across = (nodes.vector("SUBTRACT", *(at(it, position) for it in ends)) for ends in ((_TIP, _ROOT), _SIDES))
+    is_as_found = nodes.math("COMPARE", nodes.out("GeometryNodeAttributeDomainSize", given[0]), vertices, 0.5)
+    plane = nodes.vector("NORMALIZE", nodes.vector("CROSS_PRODUCT", shaft, across))
+    normal = nodes.out(
+        "GeometryNodeSwitch", is_as_found, nodes.out("GeometryNodeInputNormal"), plane, input_type="VECTOR"
+    )
+    tangent = nodes.vector("NORMALIZE", nodes.vector("CROSS_PRODUCT", normal, shaft))
+    sway = nodes.vector(
+        "MULTIPLY_ADD", normal, wave(_ALONG_NORMAL), nodes.vector("SCALE", tangent, wave(_ALONG_TANGENT))
+    )
+    is_root = nodes.out(
+        "FunctionNodeCompare", nodes.out("GeometryNodeInputIndex"), root, data_type="INT", operation="EQUAL"
+    )
+    mesh = nodes.out("GeometryNodeStoreNamedAttribute", given[0], is_root, _SWAY, sway, data_type="FLOAT_VECTOR")
+    sway = nodes.out(
+        "GeometryNodeSwitch", is_as_found, sway, at(_ROOT, attribute(_SWAY, "FLOAT_VECTOR")), input_type="VECTOR"
+    )
+    offset = nodes.vector("SCALE", sway, weight)
+    if hand:
+        pressed = nodes.vector("SCALE", normal, nodes.math("MULTIPLY", attribute(_LIFT, "FLOAT"), -1))
+        touch = _touch(nodes, hand, position, root)
+        offset = nodes.vector("MULTIPLY_ADD", nodes.vector("SUBTRACT", pressed, offset), touch, offset)
+    nodes.add("NodeGroupOutput", nodes.out("GeometryNodeSetPosition", mesh, None, None, offset))
 
 
 def _touch(nodes: Nodes, hand: Any, position: Any, root: Any) -> Any:

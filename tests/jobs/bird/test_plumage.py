@@ -54,6 +54,23 @@ def test_roots_stay_and_long_feathers_move_most():
     assert moved.max() == pytest.approx(0.06 * max(lengths), rel=0.15)
 
 
+@pytest.mark.parametrize("modifier", ["", "MIRROR", "SUBSURF"])
+def test_feathers_flutter_across_their_own_plane_whatever_comes_before_the_skinning(modifier):
+    rig = add_sample_bird()
+    play(rig, "Flap")
+    feathers.run(rig, feathers.Settings())
+    part = skin_of(rig)
+    if modifier:
+        part.modifiers.new("Later", modifier)
+        part.modifiers.move(2, 0)
+    moved = flutter(part, [5])[0]
+    part.modifiers["Feathers"].show_viewport = False
+    shown = part.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+    along = (moved * meshes.read(shown.vertex_normals, "vector", 3)).sum(axis=1)
+    # The sines along the normal hold 0.58 of 0.67 of the power.
+    assert (along**2).sum() / (moved**2).sum() > 0.75
+
+
 @pytest.mark.parametrize("kind", ["ball", "finger"])
 def test_a_touched_feather_stops_and_lies_flatter(kind):
     rig = add_sample_bird()
