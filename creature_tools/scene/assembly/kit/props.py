@@ -73,8 +73,6 @@ class Prop:
         ways = (rot.X, -rot.X, rot.Y, -rot.Y)
         hits = (cast(self.tree, starts, np.tile(way, (len(starts), 1)))[0] >= 0 for way in ways)
         return np.array([each.mean() for each in hits])
-            [np.isfinite(cast(self.tree, starts, np.tile(way, (len(starts), 1)))[1]).mean() for way in ways]
-        )
 
     def kind(self) -> str:
         thin, middling, long = np.argsort(self.size).tolist()
