@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 import bpy
 
 from ..errors import CreatureError, UnknownClip
-from ..storage import listed, suggestion
+from ..storage import folded, listed, suggestion
 from . import compat
 
 _BONE_PATH = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\]')
@@ -28,7 +30,7 @@ def find_rig(name: str = "", any_will_do: bool = False) -> bpy.types.Object:
     rigs = _narrowed(rigs, lambda rig: rig.library is None or bool(rig.users_scene))
     names = [rig.name for rig in rigs]
     if name:
-        named = [rig for rig in rigs if rig.name.casefold() == name.casefold()]
+        named = [rig for rig in rigs if folded(rig.name) == folded(name)]
         if not named:
             raise CreatureError(f"There is no armature '{name}'.{suggestion(name, names)} Armatures: {listed(names)}.")
         rigs = _narrowed(named, lambda rig: rig.name == name)
@@ -107,7 +109,7 @@ def find_action(rig: bpy.types.Object, name: str) -> bpy.types.Action:
     if len(found) > 1:
         # The FBX importer makes "<object>|<take>" for each object, and older glTF ones "<clip>_<object>".
         own = [each for each in found if each.startswith(f"{rig.name}|") or each.endswith(f"_{rig.name}")]
-        if len(own) != 1 or _short_forms(own[0], objects).isdisjoint([name.casefold()]):
+        if len(own) != 1 or _short_forms(own[0], objects).isdisjoint([folded(name)]):
             raise CreatureError(f"'{name}' fits several clips: {listed(found)}. Give the whole name.")
         found = own
     if found:
@@ -128,22 +130,23 @@ def _without_object(name: str, objects: Sequence[str]) -> list[str]:
 
 
 def _short_forms(name: str, objects: Sequence[str]) -> set[str]:
-    return {form.casefold() for form in [_take(name), *_without_object(name, objects)]}
+    return {folded(form) for form in [_take(name), *_without_object(name, objects)]}
 
 
 def matching_names(wanted: str, names: Sequence[str], objects: Sequence[str] = ()) -> list[str]:
     """The names that the first rule to fit any gives: whole, after the last `|`, without `_<object>`, an ending.
 
-    Letter case only breaks ties.
+    Letter case, and how an accent is stored, only break ties.
     """
+    composed = partial(unicodedata.normalize, "NFC")
     rules: list[Callable[[str], list[str]]] = [
         lambda name: [name],
         lambda name: [_take(name), _take(FBX_LAYER.sub("", name))],
         lambda name: _without_object(name, objects) + _without_object(_take(name), objects),
-        lambda name: [form[-len(wanted) :] for form in [name, *_without_object(name, objects)]],
+        lambda name: [composed(form)[-len(composed(wanted)) :] for form in [name, *_without_object(name, objects)]],
     ]
     for forms in rules if wanted else []:
-        fitting = [name for name in names if wanted.casefold() in map(str.casefold, forms(name))]
+        fitting = [name for name in names if folded(wanted) in map(folded, forms(name))]
         if fitting:
             return [name for name in fitting if wanted in forms(name)] or fitting
     return []

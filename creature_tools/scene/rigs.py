@@ -12,7 +12,7 @@ from ..hints import hinted
 from ..motion.analysis.flesh import find_ends, find_flesh, spare_ends
 from ..motion.math.rotations import Floats
 from ..motion.model.skeleton import Skeleton
-from ..storage import listed, suggestion
+from ..storage import folded, listed, suggestion
 from .skins import read_skin
 
 MOST_BONES = 5000
@@ -87,7 +87,7 @@ def metres_per_unit(scene: Any) -> float:
 
 def bone_numbers(rig: bpy.types.Object, known: tuple[str, ...], names: tuple[str, ...]) -> list[int]:
     """In any letter case, if only one bone is spelt so."""
-    alike = [[each for each in known if each.casefold() == name.casefold()] for name in names]
+    alike = [[each for each in known if folded(each) == folded(name)] for name in names]
     names = tuple(fits[0] if len(fits) == 1 else name for name, fits in zip(names, alike))
     for name in names:
         if name not in known:

@@ -1,3 +1,5 @@
+from unicodedata import normalize
+
 import bpy
 import pytest
 
@@ -91,3 +93,12 @@ def test_a_linked_rig_is_read_only_until_it_has_an_editable_override(tmp_path):
         lookup.require_editable(override)
     override.override_library.is_system_override = False
     lookup.require_editable(override)
+
+
+@pytest.mark.parametrize(("stored", "typed"), [("NFD", "NFC"), ("NFC", "NFD")])
+def test_a_name_is_found_however_its_accents_are_stored(stored, typed):
+    rig = add_stick_rig(normalize(stored, "Bête"))
+    add_stick_rig("Other")
+    clip = add_clip(rig, normalize(stored, "Pas de côté"))
+    assert lookup.find_rig(normalize(typed, "bête")) == rig
+    assert {lookup.find_action(rig, normalize(typed, each)) for each in ("pas de côté", "Côté")} == {clip}

@@ -17,6 +17,7 @@ from ...scene.clips.cutting import cut_out
 from ...scene.clips.made import recipes
 from ...scene.clips.reading import Reading
 from ...scene.clips.writing import action_digest
+from ...storage import folded
 from ..gait_clip import is_gait
 from ..job import Job
 from ..rig_analysis import RigAnalysis
@@ -150,7 +151,7 @@ class RangeClips:
 
 def _called(name: str, ranges: list[ClipRange]) -> ClipRange | None:
     names = [each.name for each in ranges]
-    found = [each.name for each in ranges if each.label.casefold() == name.casefold()]
+    found = [each.name for each in ranges if folded(each.label) == folded(name)]
     found = found or (
         [each for each in names if each == name] if _TYPED.fullmatch(name) else lookup.matching_names(name, names)
     )

@@ -13,6 +13,7 @@ from ...scene import compat
 from ...scene.clips.foreign import keep_as
 from ...scene.loading import rigid_rig
 from ...scene.loading.object_clips import Character, rigid_characters
+from ...storage import folded
 
 _MOST_MISS = 0.01  # of the character's size
 
@@ -59,7 +60,7 @@ def _character(name: str) -> Character:
         found = [
             each
             for each in found
-            if name.casefold() in map(str.casefold, [each.name, f"{each.name}_rig", *(it.name for it in each.objects)])
+            if folded(name) in map(folded, [each.name, f"{each.name}_rig", *(it.name for it in each.objects)])
         ]
     if len(found) != 1:
         fault = f"none is called '{name}'" if name else "there are several"

@@ -13,6 +13,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ...motion.math.rotations import translation
+from ...storage import folded
 from ...wardrobe.format.paths import relative
 from .. import compat, grips, ownership
 from . import armatures, painting
@@ -213,9 +214,9 @@ def _shaped(worn: Worn, shapes: dict[str, float]) -> Any:
 
 def _shape_values(mesh: Any, shapes: dict[str, float]) -> dict[str, float]:
     """Those that differ from the mesh's, by its own names."""
-    by_name: Any = {name.casefold(): value for name, value in shapes.items()}
+    by_name: Any = {folded(name): value for name, value in shapes.items()}
     blocks = mesh.shape_keys.key_blocks[1:] if mesh.shape_keys else ()
-    return {it.name: value for it in blocks if (value := by_name.get(it.name.casefold(), it.value)) != it.value}
+    return {it.name: value for it in blocks if (value := by_name.get(folded(it.name), it.value)) != it.value}
 
 
 def _set_shapes(mesh: Any, values: dict[str, float]) -> None:

@@ -14,6 +14,7 @@ from ...errors import WouldLoseWork
 from ...motion.analysis.feather_cards import Cards, find_cards
 from ...motion.math import rotations as rot
 from ...motion.math.rotations import Bools, Floats
+from ...storage import folded
 from .. import compat, fingerprints, ownership
 from ..export.stage import SHADER_ONLY
 from ..geometry import meshes
@@ -42,7 +43,7 @@ class Plumage:
             uvs = np.zeros((len(self.points), 2))
             uvs[corners] = meshes.read(mesh.uv_layers[0].data, "uv", 2)
         self.slots = meshes.read(mesh.loop_triangles, "material_index", 1, np.int32)[:, 0]
-        named = [n for n, each in enumerate(mesh.materials) if each and each.name.casefold() == material.casefold()]
+        named = [n for n, each in enumerate(mesh.materials) if each and folded(each.name) == folded(material)]
         allowed = np.full(len(self.points), not material)
         allowed[self.triangles[np.isin(self.slots, named)]] = True
         self.cards: Cards = find_cards(self.points, self.triangles, allowed, uvs, self._from_skin)

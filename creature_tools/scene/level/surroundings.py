@@ -15,6 +15,7 @@ from ... import storage
 from ...errors import CreatureError
 from ...motion.math import rotations as rot
 from ...motion.math.rotations import Floats, Ints
+from ...storage import folded
 from .. import fingerprints, ownership
 from ..geometry import meshes
 from ..loading import files
@@ -119,7 +120,7 @@ def _bring(path: str) -> dict[str, Any]:
 
 
 def find_object(objects: dict[str, Any], name: str, purpose: str, kinds: tuple[str, ...] = ()) -> Any:
-    found = objects.get(name) or next((it for key, it in objects.items() if key.casefold() == name.casefold()), None)
+    found = objects.get(name) or next((it for key, it in objects.items() if folded(key) == folded(name)), None)
     fitting = [key for key, each in objects.items() if not kinds or each.type in kinds]
     if found is None:
         hint = storage.suggestion(name, fitting) or f" There are: {storage.listed(fitting[:_MOST_LISTED])}."

@@ -12,7 +12,7 @@ from ...errors import CreatureError
 from ...hints import hinted
 from ...motion.math import rotations as rot
 from ...motion.math.rotations import Floats
-from ...storage import listed, suggestion
+from ...storage import folded, listed, suggestion
 from .. import lookup
 
 _FLOOR = 0.1, 0.9  # a floor is at most so thick, of its width, and at least so wide each way, of all that stands on it
@@ -50,7 +50,7 @@ def named_meshes(names: Sequence[str]) -> list[Any]:
     """Those objects in any letter case, and the shown meshes that hang from them."""
     objects, found = bpy.context.scene.objects, []
     for name in names:
-        alike = [each for each in objects if each.name.casefold() == name.casefold()]
+        alike = [each for each in objects if folded(each.name) == folded(name)]
         if not (named := objects.get(name) or next(iter(alike), None)):
             known = [each.name for each in objects if _has_faces(each)]
             raise CreatureError(f"There is no mesh '{name}'.{suggestion(name, known)} Meshes: {listed(known)}.")

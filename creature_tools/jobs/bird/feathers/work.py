@@ -14,6 +14,7 @@ from ....scene import lookup
 from ....scene.bird import plumage
 from ....scene.bird.plumage import Capsule, Plumage
 from ....scene.level import surroundings
+from ....storage import folded
 from ...job import Steps
 from ...report import Outcome
 from ...results import Results
@@ -32,7 +33,7 @@ def plumages(rig: bpy.types.Object, material: str) -> list[Plumage]:
         if part.mode == "EDIT" or part.library or part.data.library:
             raise CreatureError(f"'{part.name}' is linked or in Edit Mode. Make it local, and go to Object Mode.")
     known = {each.name for part in parts for each in part.data.materials if each}
-    if material and material.casefold() not in map(str.casefold, known):
+    if material and folded(material) not in map(folded, known):
         raise CreatureError(f"'{rig.name}' has no material '{material}'. It has {storage.listed(sorted(known))}.")
     return [Plumage(part, material) for part in parts if part.data.polygons]
 

@@ -18,6 +18,7 @@ from ....scene.clips.keying import Posing
 from ....scene.clips.sampling import frame_rate
 from ....scene.props import prop_corners
 from ....scene.rigs import metres_per_unit, scale_of
+from ....storage import folded
 from ...gait_clip import doubts_of, inputs_digest
 from ...job import Steps, share
 from ...results import Results
@@ -77,10 +78,10 @@ def _within_limits(
 
 def _manner(body: Body, settings: Settings) -> Manner:
     shares = {name: getattr(settings, name) / 100 for name in Manner.__dataclass_fields__ if name != "sore"}
-    if not (wanted := settings.limp_leg.casefold()):
+    if not (wanted := folded(settings.limp_leg)):
         return Manner(**shares)
     for number, leg in enumerate(body.legs):
-        if wanted in (it.casefold() for it in (leg.name, *(body.skeleton.names[it] for it in leg.bones + leg.toes))):
+        if wanted in (folded(it) for it in (leg.name, *(body.skeleton.names[it] for it in leg.bones + leg.toes))):
             return Manner(**shares, sore=number)
     legs = storage.listed(leg.name for leg in body.legs) if body.legs else "none"
     raise CreatureError(f"'{settings.limp_leg}' is no leg, and no bone of one. The legs: {legs}.")

@@ -29,6 +29,7 @@ from ....scene.loading.clip_files import by_plain_name
 from ....scene.loading.object_clips import rigid_characters
 from ....scene.loading.rigid_rig import rig_character
 from ....scene.rigs import metres_per_unit, scale_of
+from ....storage import folded
 from ...gait_clip import doubts_of
 from ...rig_analysis import RigAnalysis
 from ..contacts import with_contacts
@@ -91,7 +92,7 @@ def _rig_among(data: dict[str, list[Any]], name: str, path: Path) -> tuple[Any, 
         raise CreatureError("There is no armature, and so no clip. Export it with its skeleton.")
     bpy.context.view_layer.update()
     clips, names = {rig: lookup.clips_of(rig, data["actions"]) for rig in rigs}, storage.listed(it.name for it in rigs)
-    if name and not (rigs := [rig for rig in rigs if rig.name.casefold() == name.casefold()]):
+    if name and not (rigs := [rig for rig in rigs if folded(rig.name) == folded(name)]):
         raise CreatureError(f"There is no armature '{name}'. Armatures: {names}.")
     ranks = {rig: (bool(clips[rig]), bool(lookup.meshes_of(rig))) for rig in rigs}
     rig, *rivals = (each for each in rigs if ranks[each] == max(ranks.values()))
@@ -118,7 +119,7 @@ def _chosen(rig: Any, actions: dict[str, Any], wanted: tuple[str, ...]) -> dict[
     readings = {name: Reading(rig, actions[name]) for name in names or actions}
     # Mixamo's files have a second take, in which nothing moves.
     moving = {name: each for name, each in readings.items() if len(readings) == 2 and len(each.key_times())}
-    return moving if len(moving) == 1 and not wanted and next(iter(moving)).casefold() in _NO_NAME else readings
+    return moving if len(moving) == 1 and not wanted and folded(next(iter(moving))) in _NO_NAME else readings
 
 
 def _read(
@@ -146,7 +147,7 @@ def _read(
         span = (frames[1] - frames[0]) * (len(pose) - 1)
         markers = [(each.name, (each.frame - frames[0]) / rate) for each in reading.action.pose_markers]
         take = Take(pose, contacts, _floor(figure, pose) if contacts.is_gait else floor)
-        called = name if own.casefold() in _NO_NAME else own.removesuffix(_TAKE_LAYER)
+        called = name if folded(own) in _NO_NAME else own.removesuffix(_TAKE_LAYER)
         clips.append(DonorClip(called, take, frames[0], span / rate, markers, reading.digest, keys))
         analysis.forget(reading.action)
     roots = [bone for bone in body.tree.path(body.trunk[len(body.anatomy.tail)]) if poser.leaders[bone] < 0]

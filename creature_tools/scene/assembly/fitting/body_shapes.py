@@ -10,6 +10,7 @@ import numpy as np
 
 from ....motion.math import rotations as rot
 from ....motion.math.rotations import Floats
+from ....storage import folded
 from ...geometry import meshes
 from ..loading import part_cache
 from ..loading.sources import Source
@@ -40,8 +41,8 @@ def following(part: Part, body: Sequence[Part], keys: Sequence[str], builds: Seq
     if facts in _made and _made[facts].mesh():
         return _made[facts]
     own, size = _offsets(part), max(each.geometry.size for each in (part, *body))
-    shapes = _borrowed(part, body, [name for name in keys if name.casefold() not in own], size)
-    if (lacking := [name for name in builds if name.casefold() not in own]) and (anatomy := body_of(skeleton)):
+    shapes = _borrowed(part, body, [name for name in keys if folded(name) not in own], size)
+    if (lacking := [name for name in builds if folded(name) not in own]) and (anatomy := body_of(skeleton)):
         shapes |= dict.fromkeys(lacking, _heavier(part, anatomy))
     shapes = {name: each for name, each in shapes.items() if np.abs(each).max(initial=0) > _STILL * size}
     _made[facts] = _with_shapes(part, shapes) if shapes else part
@@ -50,7 +51,7 @@ def following(part: Part, body: Sequence[Part], keys: Sequence[str], builds: Seq
 
 def as_shaped(part: Part, plain: Part, values: Mapping[str, float]) -> Part:
     """With its surface where its shape keys put it, for hiding. `plain` is the part before it followed any."""
-    steps = {name.casefold(): round(value / _HIDING_STEP) * _HIDING_STEP for name, value in values.items()}
+    steps = {folded(name): round(value / _HIDING_STEP) * _HIDING_STEP for name, value in values.items()}
     if not any(steps.values()):
         return plain
     if (facts := (part.key, *steps.items())) not in _made:
@@ -64,7 +65,7 @@ def _offsets(part: Part) -> dict[str, Floats]:
     """Of each shape key by its folded name, in the world."""
     keys = part.mesh().shape_keys
     return {
-        each.name.casefold(): (meshes.read(each.data, "co", 3) - meshes.read(each.relative_key.data, "co", 3))
+        folded(each.name): (meshes.read(each.data, "co", 3) - meshes.read(each.relative_key.data, "co", 3))
         @ part.matrix[:3, :3].T
         for each in (keys.key_blocks[1:] if keys else ())
     }
@@ -91,13 +92,13 @@ def _with_shapes(part: Part, shapes: Mapping[str, Floats]) -> Part:
 def _borrowed(part: Part, body: Sequence[Part], names: Sequence[str], size: float) -> dict[str, Floats]:
     points = part.geometry.points
     donors = [(each.geometry, _offsets(each)) for each in body if names and len(each.geometry.triangles)]
-    names = [name for name in names if any(name.casefold() in offsets for _, offsets in donors)]
+    names = [name for name in names if any(folded(name) in offsets for _, offsets in donors)]
     if not names or not len(part.geometry.triangles):
         return {}
     moves, spots, gaps = np.zeros((len(names), *points.shape)), points.copy(), np.full(len(points), np.inf)
     for skin, offsets in donors:
         corners, shares, distances = skin.nearest(points)
-        fields = np.array([skin.points, *(offsets.get(name.casefold(), 0 * skin.points) for name in names)])
+        fields = np.array([skin.points, *(offsets.get(folded(name), 0 * skin.points) for name in names)])
         found, nearer = np.einsum("nc,knca->kna", shares, fields[:, corners]), distances < gaps
         spots[nearer], moves[:, nearer], gaps = found[0, nearer], found[1:, nearer], np.minimum(gaps, distances)
     if part.bone:

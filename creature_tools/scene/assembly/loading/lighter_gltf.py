@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import contextlib
-import json
-import struct
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from ....wardrobe.mesh_contents import gltf_contents, gltf_document, gltf_files
+from ....wardrobe.mesh_contents import gltf_contents, gltf_document, gltf_files, gltf_with
 
 _FOR_A_SURVEY = ("POSITION", "TEXCOORD_0", "COLOR_0", "JOINTS_0", "WEIGHTS_0")
 _HARMLESS = ("KHR_materials_", "KHR_texture_")  # extensions that refer to no accessor or view
@@ -32,15 +30,8 @@ def lighter(path: Path, clips: bool, normals: bool) -> Iterator[Path]:
         entries = [each for each in document.get(kind, []) if not each.get("uri", "data:").startswith("data:")]
         for entry, file in zip(entries, gltf_files(path, document, kind)):
             entry["uri"] = quote(file.absolute().as_posix())
-    content, raw = json.dumps(document).encode(), path.read_bytes()
-    if raw[:4] == b"glTF":
-        content += b" " * (-len(content) % 4)
-        rest = raw[20 + struct.unpack_from("<I", raw, 12)[0] :]
-        content = (
-            struct.pack("<4sIII4s", b"glTF", 2, 20 + len(content) + len(rest), len(content), b"JSON") + content + rest
-        )
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, path.name).write_bytes(content)
+        Path(folder, path.name).write_bytes(gltf_with(path.read_bytes(), document))
         yield Path(folder, path.name)
 
 
