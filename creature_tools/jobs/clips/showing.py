@@ -163,7 +163,7 @@ def _laps_layer(rig: bpy.types.Object, clip: bpy.types.Action, recipe: recipes.R
 
     channels = reading.layout.channels(table)
     control = read_mechanism(rig, skeleton, reading.keyed_bones, {}).control
-    tops = ((skeleton.parents < 0) | skeleton.hinged) & control
+    tops = skeleton.tops & control
     steer(skeleton, channels, carry[:, None] @ skeleton.pose(channels), np.flatnonzero(tops))
     made: list[bpy.types.Action] = []
     write_actions(

@@ -9,7 +9,6 @@ import bpy
 import numpy as np
 
 from ...errors import CreatureError
-from ...hints import idle_among
 from ...motion.analysis.measures import worst_slide
 from ...motion.math import rotations as rot
 from ...motion.model.gait import Footfall
@@ -26,6 +25,7 @@ from .. import presets, turns
 from ..gait_clip import GaitClip
 from ..job import Steps
 from ..results import Origin, Results
+from ..selection import idle_clip
 from ..turns import status
 from . import follow, locomotion
 
@@ -112,7 +112,4 @@ def further_inputs(rig: bpy.types.Object, source: bpy.types.Action, idle: str) -
 
 
 def _idle(rig: bpy.types.Object, name: str) -> bpy.types.Action | None:
-    if name:
-        return lookup.find_action(rig, name)
-    clips = {clip.name: clip for clip in lookup.clips_of(rig) if recipes.SOURCE not in clip}
-    return clips.get(idle_among(clips) or "")
+    return lookup.find_action(rig, name) if name else idle_clip(rig)

@@ -84,7 +84,7 @@ class Reader:
         if path is not None:
             skeleton, frame = self._analysis.skeleton, self.walk.gait.frame
             back = rot.inverse(frame) @ rot.inverse(on_ground(places, headings)) @ frame
-            tops = ((skeleton.parents < 0) | skeleton.hinged) & self.walk.sampled.mechanism.control
+            tops = skeleton.tops & self.walk.sampled.mechanism.control
             steer(skeleton, channels, back[:, None] @ skeleton.pose(channels), np.flatnonzero(tops))
         entry = role.details.get("phase", 0.0) if role else 0.0
         return Move(channels, places, headings, max(last - first, 1) / frame_rate(), entry)

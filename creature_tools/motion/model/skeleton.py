@@ -136,6 +136,11 @@ class Skeleton:
             location = rot.move(rot.inverse(moved), pose[..., :3, 3])
         return location * ~self.connected[bones, None], rotation
 
+    @property
+    def tops(self) -> Bools:
+        """The bones that no parent turns, and that together carry the rest."""
+        return (self.parents < 0) | self.hinged
+
     @cached_property
     def _has_odd_frames(self) -> bool:
         return bool((self.hinged | self.parent_axes).any())

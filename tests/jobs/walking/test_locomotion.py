@@ -6,11 +6,13 @@ import pytest
 
 from creature_tools.errors import CreatureError
 from creature_tools.jobs import export
+from creature_tools.jobs.attacks import chop
 from creature_tools.jobs.job import finish
 from creature_tools.jobs.rig_analysis import RigAnalysis
 from creature_tools.jobs.walking import locomotion
 from creature_tools.samples.creature import add_sample
 from creature_tools.scene import lookup
+from creature_tools.scene.clips.made.roles import role_of
 from support import real_walks, trails
 from support.exports import manifest_of
 from support.playing import contents, hide_meshes, lap_of, play, yaw_of
@@ -145,3 +147,20 @@ def test_a_refusal_or_esc_changes_nothing():
     assert contents() == before
     finish(locomotion.JOB.steps(rig, locomotion.Settings(action="Walk")))
     assert contents() != before
+
+
+def test_a_set_stands_in_an_idle_that_was_cut_from_a_take():
+    rig = add_sample()
+    take = bpy.data.actions["Idle"]
+    take.name = "Take"
+    take.pose_markers.new("Idle").frame = int(take.frame_range[0])
+    (cut,) = chop.run(rig, chop.Settings("Take")).clips
+    locomotion.run(rig, locomotion.Settings(action="Walk", directions=False, turn_sets=False, jumps=False))
+    assert role_of(bpy.data.actions["Walk_start"]).details["idle"] == cut.action
+
+
+@pytest.mark.thorough
+def test_a_run_whose_feet_only_touch_down_gets_its_set(shared):
+    rig, _ = real_walks.open_walk(shared, "beastie")
+    report = locomotion.run(rig, locomotion.Settings(action="run-loop", directions=False, turn_sets=False))
+    assert {"run-loop_fast", "run-loop_slow"} <= {each.action for each in report.clips}

@@ -201,7 +201,8 @@ class Plan:
             loose = heads(pose[:, leg.bones[0]]) - heads(source[:, leg.bones[0]])
             solver.replace_leg(leg, bones, rot.translation(-loose)[:, None] @ pose[:, bones])
         turning = min(float(np.abs(self._steering.rate).max()) / np.pi, 1)
-        evenness = turning * min(1, _EVEN_SWING * (1 - new.steps_down / old.steps_down))
+        cut = 1 - new.steps_down / old.steps_down if old.steps_down else 0  # a fast foot may only touch down
+        evenness = turning * min(1, _EVEN_SWING * cut)
         steps = plan_steps(new, pose, stride, evenness, self._going.is_derived and new == old)
         settle = steps.settle @ rot.translation(loose)
         if self._slope:
