@@ -13,6 +13,10 @@ Figures = Mapping[str, float | str | list[Any] | dict[str, str] | None]  # by th
 MOST_SLIDE = 2.0  # % of leg length: a planted foot that slides more can be seen to, and gets a warning
 
 
+def slide_warning(clip: str, slide: float) -> str:
+    return f"A foot slides by {slide:.1f}% in '{clip}': its leg cannot reach. Ask for less, or lower the body."
+
+
 @dataclass
 class Report:
     """A tool's report adds its fields, which are its public JSON keys, and gives `lines`, `headline` or both."""

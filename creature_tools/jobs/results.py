@@ -23,7 +23,7 @@ from ..scene.level import surroundings
 from ..scene.rigging import latch
 from .job import Job, Steps
 from .paths import check_outputs
-from .report import MOST_SLIDE, Clips, Kind, Made
+from .report import MOST_SLIDE, Clips, Kind, Made, slide_warning
 from .rig_analysis import RigAnalysis
 from .settings import settings_of
 
@@ -141,9 +141,7 @@ class Results:
     def _judged(self, name: str, slide: float) -> float:
         slide = round(100 * float(slide), 3)
         if slide > MOST_SLIDE:
-            self.report.warnings.append(
-                f"A foot slides by {slide:.1f}% in '{name}': its leg cannot reach. Ask for less, or lower the body."
-            )
+            self.report.warnings.append(slide_warning(name, slide))
         return slide
 
     def name_for(self, wanted: str, maker: str) -> str:

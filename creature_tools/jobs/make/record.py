@@ -34,6 +34,7 @@ class Record:
 
     def __init__(self, place: Place, file: str, settings: Settings) -> None:
         self._place, self._file, self._settings = place, Path(file), settings
+        self._stamps: dict[Path, list[Any]] = {}
         outputs.check_derived(place.record, _CLAIM, INSTEAD)
         self.last: dict[str, Any] = read_versioned(place.record, VERSION).value if place.record.exists() else {}
         self.is_own_input = storage.same_file(file, place.blend)
@@ -45,7 +46,7 @@ class Record:
     @property
     def is_edited(self) -> bool:
         """Whether the artist has worked on the saved file."""
-        return bool(self.last) and _digest(self._place.blend) not in ("", self.last["blend"])
+        return bool(self.last) and self._digest(self._place.blend) not in ("", self.last["blend"])
 
     @property
     def is_from_same_input(self) -> bool:
@@ -58,7 +59,7 @@ class Record:
     @property
     def is_delivered(self) -> bool:
         """Whether every file is there, and comes from the saved file as it is now."""
-        is_same = self.is_baked and self.last["delivered"] == [_digest(self._place.blend), self._settings.engine]
+        is_same = self.is_baked and self.last["delivered"] == [self._digest(self._place.blend), self._settings.engine]
         return is_same and all((self._place.folder / each).exists() for each in self.last["files"])
 
     def claim(self) -> outputs.Claim:
@@ -71,12 +72,12 @@ class Record:
         )
         data = {key: kept[key] for key in ("source", "reads", "blend")}
         data["input"] = self.last["input"] if self.is_own_input and self.last else self._inputs(kept["reads"])
-        data |= {"asked": self._asked(), "delivered": [blend or _digest(self._place.blend), self._settings.engine]}
+        data |= {"asked": self._asked(), "delivered": [blend or self._digest(self._place.blend), self._settings.engine]}
         data |= {"files": [each.relative_to(self._place.folder).as_posix() for each in files], "told": told}
         return storage.json_text(outputs.sealed({"version": VERSION, **data}))
 
     def _inputs(self, reads: list[str]) -> list[str]:
-        return [_digest(each) for each in (self._file, *(self._file.parent / each for each in reads))]
+        return [self._digest(each) for each in (self._file, *(self._file.parent / each for each in reads))]
 
     def _asked(self) -> str:
         asked = {
@@ -84,9 +85,9 @@ class Record:
             for name, each in vars(self._settings).items()
             if name not in ("out", "engine", "name", "replace")
         }
-        asked["anatomy"] = asked["anatomy"] and _digest(Path(asked["anatomy"]))
+        asked["anatomy"] = asked["anatomy"] and self._digest(Path(asked["anatomy"]))
         return outputs.digest(storage.json_text([asked, tools_digest()]).encode())
 
-
-def _digest(path: Path) -> str:
-    return stamp_of(path)[2]
+    def _digest(self, path: Path) -> str:
+        self._stamps[path] = stamp_of(path, self._stamps.get(path))
+        return self._stamps[path][2]

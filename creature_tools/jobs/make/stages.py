@@ -25,7 +25,7 @@ from ..job import Job, Steps, share
 from ..layers import neck, status
 from ..layers.take import made
 from ..making import gait
-from ..report import MOST_SLIDE
+from ..report import MOST_SLIDE, slide_warning
 from ..rig_analysis import RigAnalysis
 from ..selection import PICKED, idle_clip, source_clips
 from ..skeleton.work import rig_meshes
@@ -89,8 +89,8 @@ class Creature:
         )
         sliding = {it.action: it.figures["slide"] for it in getattr(report, "clips", ()) if "slide" in it.figures}
         sliding = {name: each for name, each in sliding.items() if each > MOST_SLIDE}
-        others = (it for it in getattr(report, "warnings", ()) if not any(f"in '{name}':" in it for name in sliding))
-        self.warnings += [each for each in others if each not in self.warnings]
+        told = {*self.warnings, *(slide_warning(*each) for each in sliding.items())}
+        self.warnings += [each for each in dict.fromkeys(getattr(report, "warnings", ())) if each not in told]
         if sliding:
             worst = max(sliding, key=sliding.__getitem__)
             self.warnings.append(
