@@ -32,6 +32,7 @@ from ..job import Steps
 _READING = 0.85  # of the work
 _BUILD_WORDS = ("fat", "heavy", "thin", "skinny", "slim", "muscle", "muscular", "weight", "belly", "chubby", "bulk")
 _MOST_SHAPES = 8  # slots for shape keys: a face has dozens, which are for clips
+_NO_SURFACE = "it has no surface, for want of faces, by a scale of 0 or by a vertex that is not a number"
 _NUMBERS = {name: NEW_NUMBERS[name] for name in ("height", "build")}
 
 
@@ -82,8 +83,11 @@ def read_kit(meshes: Path, paths: Sequence[Path], home: Path) -> Steps[Kit | lis
     if is_shared := not _bodies_keep_their_own(relations, bool(skeleton.clips)):
         skeleton = skeleton_choice.with_most_clips(files, skeleton)
     clips = skeleton_choice.clip_files(files, skeleton)
-    idle = [each for each in files if not each.pieces and each not in (skeleton, *clips)]
+    idle = [each for each in files if not each.source.meshes and each not in (skeleton, *clips)]
     left_out += [(each.source.path, "", "it has no meshes, and no clips for this skeleton") for each in idle]
+    for each in files:
+        flat = each.source.meshes.keys() - {it.mesh.name for it in each.pieces}
+        left_out += [(each.source.path, name, _NO_SURFACE) for name in flat]
     items, shown = _items(survey.entries, meshes, home)
     written = relative(skeleton.source.path, meshes)
     numbers = _NUMBERS | _shape_slots(relations)

@@ -214,3 +214,22 @@ def test_boots_of_another_skeleton_stand_on_the_ground_and_strangers_are_named(a
     rig.pose.bones["UpperLeg.L"].rotation_quaternion = (0.8, 0.6, 0, 0)
     bpy.context.view_layer.update()
     assert tree(boots).find_nearest(rig.matrix_world @ rig.pose.bones["Foot.L"].head)[3] < 0.06
+
+
+def test_a_mesh_with_no_surface_is_named_and_the_crowd_does_without(sample, tmp_path):
+    (kit := tmp_path / "kit").mkdir()
+    shutil.copyfile(sample / "meshes/body/male.blend", kit / "body.blend")
+    spoilers = {
+        "Helmet": lambda it: setattr(it, "scale", (0, 0, 0)),
+        "Sword": lambda it: it.data.vertices.foreach_set("co", np.zeros(24)),
+        "Axe": lambda it: setattr(it.data.vertices[0], "co", (math.nan, 0, 0)),
+    }
+    for name, spoil in spoilers.items():
+        files.new_file()
+        bpy.ops.mesh.primitive_cube_add()
+        spoil(bpy.context.object)
+        bpy.ops.wm.save_as_mainfile(filepath=str(kit / f"{name}.blend"), copy=True)
+    files.new_file()
+    left_out = kits.start(tmp_path / "w", kit, 1).as_json()["left_out"]
+    assert {each["file"] for each in left_out if "no surface" in each["reason"]} == {f"{it}.blend" for it in spoilers}
+    assert errors(tmp_path / "w") == []

@@ -26,12 +26,17 @@ class SkinSample(NamedTuple):
 
 
 def sampled(mesh: Any, place: Floats, bones: Sequence[str], carrier: str) -> SkinSample:
-    """`bones` has the bone of each vertex group, or nothing. A vertex with no weights has the `carrier`."""
+    """`bones` has the bone of each vertex group, or nothing. A vertex with no weights has the `carrier`.
+
+    A mesh with no surface gives none.
+    """
     points, triangles, vertices = move(place, meshes.points(mesh)), meshes.triangles(mesh), mesh.vertices
     if not len(triangles) or not np.isfinite(points).all():
         return SkinSample.joined(())
     a, b, c = points[triangles.T]
     areas, steps = norm(cross(b - a, c - a)).cumsum(), np.arange(_SAMPLED)
+    if not areas[-1]:
+        return SkinSample.joined(())
     chosen = triangles[np.searchsorted(areas, (steps + 0.5) / _SAMPLED * areas[-1]), steps % 3].tolist()
     named = {number: name for number, name in enumerate(bones) if name}
 
