@@ -64,7 +64,7 @@ class CREATURE_OT_pick_armature(Button):
 
 
 class CREATURE_OT_detect(Button):
-    """Find root, facing, ground, legs, spine, neck, head and tail, in place of what is stored"""
+    """Find root, facing, ground, legs, spine, neck, head and tail, in place of any corrections"""
 
     bl_idname, bl_label = "creature.detect", "Detect"
     topic = "creature"
@@ -157,7 +157,7 @@ class CREATURE_OT_rename_leg(DialogButton):
     bl_idname, bl_label, bl_property = "creature.rename_leg", "Rename Leg", "name"
     topic = "legs"
     leg: leg_property()
-    name: bpy.props.StringProperty(name="Name", options={"SKIP_SAVE"})
+    name: bpy.props.StringProperty(name="Name", description="The leg's new name", options={"SKIP_SAVE"})
 
     def fill(self, context: Any) -> None:
         self.name = self.leg
@@ -169,7 +169,7 @@ class CREATURE_OT_rename_leg(DialogButton):
 
 
 class CREATURE_OT_flip_facing(Button):
-    """It faces the other way. Legs swap their names, and a level body swaps head and tail"""
+    """Correct a creature that was found back to front. Legs swap their names, and a level body swaps head and tail"""
 
     bl_idname, bl_label = "creature.flip_facing", "Flip Facing"
     topic = "body"
@@ -200,7 +200,9 @@ class CREATURE_OT_set_ground(DialogButton):
 
     bl_idname, bl_label = "creature.set_ground", "Set Ground"
     topic = "body"
-    height: bpy.props.FloatProperty(name="Height", description="In the world", subtype="DISTANCE", precision=3)
+    height: bpy.props.FloatProperty(
+        name="Height", description="The height of the ground in the world", subtype="DISTANCE", precision=3
+    )
 
     def fill(self, context: Any) -> None:
         if (found := OVERVIEW.get(current_rig(context))) and found.body:

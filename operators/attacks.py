@@ -46,7 +46,11 @@ class CREATURE_OT_set_barrel(Button):
 
     bl_idname, bl_label = "creature.set_barrel", "Barrel"
     topic = "aim"
-    way: bpy.props.EnumProperty(name="Way", items=[("FOUND", "From Its Shape", ""), *((it, it, "") for it in AXES)])
+    way: bpy.props.EnumProperty(
+        name="Direction",
+        description="The weapon's own axis along which it points",
+        items=[("FOUND", "From Its Shape", ""), *((it, it, "") for it in AXES)],
+    )
 
     def act(self, context: Any) -> str:
         from ..creature_tools.jobs.weapons.aim.work import set_barrel

@@ -57,7 +57,9 @@ class CREATURE_OT_batch(_JobFileButton):
 
     bl_idname, bl_label, bl_options = "creature.batch", "Run Job File", set()
 
-    force: bpy.props.BoolProperty(name="Force", description="Run what is up to date too", options={"SKIP_SAVE"})
+    force: bpy.props.BoolProperty(
+        name="Redo Everything", description="Also run what is up to date", options={"SKIP_SAVE"}
+    )
 
     @staticmethod
     def disabled_reason(context: Any) -> str:

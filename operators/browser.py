@@ -57,8 +57,10 @@ def _play(_: Any, number: int) -> None:
 
 
 class Browser(bpy.types.PropertyGroup):
-    search: bpy.props.StringProperty(name="Search", description="Words of a clip's name", options={"TEXTEDIT_UPDATE"})
-    playing: bpy.props.IntProperty(name="Click a clip to play it", get=_playing, set=_play)
+    search: bpy.props.StringProperty(
+        name="Search", description="Show only the clips whose names have these words", options={"TEXTEDIT_UPDATE"}
+    )
+    playing: bpy.props.IntProperty(name="Clip", description="Click a clip to play it", get=_playing, set=_play)
     shows_all_tools: bpy.props.BoolProperty(
         name="Show All Tools", description="Show the tools for attacks, weapons and birds, whatever the creature is"
     )
@@ -113,7 +115,7 @@ class CREATURE_OT_polish(Button):
 
 
 class CREATURE_OT_stop(Button):
-    """Put back the action, the tracks, the pose and the timeline that were there before"""
+    """Stop playing, and put back the action, the tracks, the pose and the timeline that were there before"""
 
     bl_idname, bl_label = "creature.stop", "Stop"
     topic = "playback"
@@ -136,7 +138,7 @@ def _clips_meant(button: Any, rig: bpy.types.Object) -> list[bpy.types.Action]:
 
 
 class CREATURE_OT_tick_clip(Button):
-    """Whether exports have this clip. On a folded row, that goes for all that was made from it too"""
+    """Include this clip in exports. On a folded row, that goes for all that was made from it too"""
 
     bl_idname, bl_label = "creature.tick_clip", "Export Clip"
     topic = "playback"
@@ -157,7 +159,7 @@ class CREATURE_OT_rename_clip(DialogButton):
     bl_idname, bl_label, bl_property = "creature.rename_clip", "Rename Clip", "name"
     topic = "playback"
     action: action_property()
-    name: bpy.props.StringProperty(name="Name", options={"SKIP_SAVE"})
+    name: bpy.props.StringProperty(name="Name", description="The clip's new name", options={"SKIP_SAVE"})
 
     def fill(self, context: Any) -> None:
         rig = current_rig(context)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 import traceback
-from typing import Any
+from typing import Any, ClassVar
 
 import bpy
 
@@ -24,6 +24,7 @@ class Button(bpy.types.Operator):
 
     bl_options = {"UNDO"}
     topic = ""  # the panel that shows its notices
+    tooltips: ClassVar[dict[tuple[str, Any], str]] = {}  # by a property and its value, where that makes another button
 
     @staticmethod
     def disabled_reason(context: Any) -> str:
@@ -33,6 +34,10 @@ class Button(bpy.types.Operator):
     def act(self, context: Any) -> str | None:
         """Does the work or raises a CreatureError, and returns a line about it, or nothing."""
         raise NotImplementedError
+
+    @classmethod
+    def description(cls, context: Any, properties: Any) -> str:
+        return next((text for (name, value), text in cls.tooltips.items() if getattr(properties, name) == value), "")
 
     @classmethod
     def poll(cls, context: Any) -> bool:

@@ -54,13 +54,15 @@ class CREATURE_OT_set_cycle(DialogButton):
     bl_idname, bl_label = "creature.set_cycle", "Set Cycle and Stride"
     topic = "legs"
     action: action_property()
-    first: bpy.props.FloatProperty(name="First Frame", step=100, options={"SKIP_SAVE"})
+    first: bpy.props.FloatProperty(
+        name="First Frame", description="The frame on which the cycle starts", step=100, options={"SKIP_SAVE"}
+    )
     closing: bpy.props.FloatProperty(
         name="Closing Frame", description="The frame that repeats the first pose", step=100, options={"SKIP_SAVE"}
     )
     stride: bpy.props.FloatProperty(
         name="Stride",
-        description="Distance covered in one cycle; 0 takes it from the feet",
+        description="Distance covered in one cycle of the clip",
         subtype="DISTANCE",
         min=0,
         precision=3,
@@ -95,7 +97,7 @@ class CREATURE_OT_set_stances(DialogButton):
     leg: leg_property()
     frames: bpy.props.StringProperty(
         name="Down on Frames",
-        description="Such as: 3 to 14, 20 to 28. With none, the leg is carried",
+        description="Such as: 3 to 14, 20 to 28. If empty, the foot never touches the ground",
         options={"SKIP_SAVE"},
     )
 

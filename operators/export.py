@@ -33,6 +33,7 @@ def _export(rig: bpy.types.Object, settings: Settings) -> Steps[Any]:
 
 class CREATURE_OT_export(AskingButton, JobButton):
     tool = EXPORT
+    tooltips = {("every_armature", True): "Export every armature of the scene, each under its own name"}
     directory: folder_property()
 
     def known_path(self, context: Any) -> str:
@@ -56,10 +57,11 @@ class CREATURE_OT_export(AskingButton, JobButton):
 
 
 class CREATURE_OT_mark_socket(Button):
-    """Keep the selected bones in the export, for a game to hang things on, or let them go again"""
+    """Keep the selected bones in the export, for a game to hang things on"""
 
     bl_idname, bl_label = "creature.mark_socket", "Mark as Socket"
     topic = "export"
+    tooltips = {("keep", False): "The selected bones are no longer sockets"}
 
     keep: bpy.props.BoolProperty(name="Keep", default=True, options={"SKIP_SAVE"})
 

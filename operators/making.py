@@ -43,4 +43,5 @@ class CREATURE_OT_gait(JobButton):
         layout: Any = self.layout
         layout.use_property_split = True
         for name in _SLIDERS:
-            layout.prop(self, name)
+            if not GAIT.settings[name].is_automatic(getattr(self, name)):
+                layout.prop(self, name)

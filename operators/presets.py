@@ -45,7 +45,7 @@ class _PresetButton(Button):
         return self.tool
 
     tool: bpy.props.StringProperty(name="Tool", default="turns", options={"HIDDEN"})
-    name: bpy.props.StringProperty(name="Name", options={"SKIP_SAVE"})
+    name: bpy.props.StringProperty(name="Name", description="The preset's name", options={"SKIP_SAVE"})
 
     def known_tool(self) -> Tool:
         if self.tool not in TOOLS:

@@ -88,6 +88,7 @@ class CREATURE_OT_rig_bake(_RigButton):
     """Make a copy of each clip that uses the controls, keyed on the skeleton alone"""
 
     bl_idname, bl_label = "creature.rig_bake", "Bake to Skeleton"
+    tooltips = {("remove", True): "Bake each clip that uses the controls to the skeleton, and then take the rig out"}
     action: action_property("The clip; if empty, all that use the controls")
     remove: RIG.property_of("remove")
     replace: RIG.property_of("replace")
@@ -166,12 +167,21 @@ class CREATURE_OT_rig_suit_clip(Button):
         posing.suit_playing_clip(current_rig(context))
 
 
+_KINDS = {
+    "twist": "A joint along the bone that takes a share of its child's twist",
+    "half_angle": "A joint that turns part of the way with the bone, to keep a knee's or an elbow's volume",
+    "muscle": "A joint that stretches and bulges between two bones",
+    "look_at": "A joint on one bone that points at another, as a piston does",
+    "driven": "The bone's bend drives a shape key, or moves another bone",
+}
+
+
 def _items(key: str) -> list[tuple[str, str, str]]:
-    return [(name, name.replace("_", " ").title(), "") for name in editing.CORRECTIVE_CHOICES[key]]
+    return [(name, name.replace("_", " ").title(), _KINDS.get(name, "")) for name in editing.CORRECTIVE_CHOICES[key]]
 
 
 def _point(name: str, of: str) -> Any:
-    about = f"Along the axes of the {of}, in its lengths"
+    about = f"A place on the {of}, along its own axes and in its lengths: 0, 0.5, 0 is its middle"
     return bpy.props.FloatVectorProperty(name=name, description=about, default=(0, 0.5, 0), options=_UNSAVED)
 
 
@@ -180,25 +190,51 @@ class CREATURE_OT_add_corrective(DialogButton):
 
     bl_idname, bl_label = "creature.add_corrective", "Add Corrective"
     topic = "correctives"
-    kind: bpy.props.EnumProperty(name="Kind", items=_items("kind"))
-    name: bpy.props.StringProperty(name="Name", description="If empty, made from the bone's", options=_UNSAVED)
-    bone: bpy.props.StringProperty(name="Bone", options=_UNSAVED)
+    kind: bpy.props.EnumProperty(name="Kind", description="What the new joint does", items=_items("kind"))
+    name: bpy.props.StringProperty(name="Name", description="If empty, it is named after the bone", options=_UNSAVED)
+    bone: bpy.props.StringProperty(name="Bone", description="The bone that it follows", options=_UNSAVED)
     target: bpy.props.StringProperty(
         name="Target", description="The child that twists, the other end, or the bone to drive", options=_UNSAVED
     )
-    share: bpy.props.FloatProperty(name="Share", default=0.5, min=-1, max=1, options=_UNSAVED)
+    share: bpy.props.FloatProperty(
+        name="Share",
+        description="How much of the bone's turn or twist it takes",
+        default=0.5,
+        min=-1,
+        max=1,
+        options=_UNSAVED,
+    )
     start: _point("Start", "bone")
     end: _point("End", "target")
-    bulge: bpy.props.FloatProperty(name="Bulge", description="1 keeps the volume", default=1, min=0, max=10)
-    axis: bpy.props.EnumProperty(name="Axis", description="The bone's own, about which it bends", items=_items("axis"))
-    angle: bpy.props.FloatProperty(name="At Angle", subtype="ANGLE", default=math.pi / 2, min=-math.pi, max=math.pi)
+    bulge: bpy.props.FloatProperty(
+        name="Bulge",
+        description="How much it thickens as it shortens. At 1 it keeps its volume",
+        default=1,
+        min=0,
+        max=10,
+    )
+    axis: bpy.props.EnumProperty(
+        name="Axis", description="The bone's own axis about which it bends", items=_items("axis")
+    )
+    angle: bpy.props.FloatProperty(
+        name="At Angle",
+        description="The bend at which the value is reached",
+        subtype="ANGLE",
+        default=math.pi / 2,
+        min=-math.pi,
+        max=math.pi,
+    )
     value: bpy.props.FloatProperty(
         name="Value",
-        description="At that angle: of the shape key, or in bone lengths, degrees or added scale",
+        description="What is reached at that angle: a shape key's value, bone lengths, degrees or added scale",
         default=1,
     )
-    shape_key: bpy.props.StringProperty(name="Shape Key", description="If empty, a bone is driven", options=_UNSAVED)
-    channel: bpy.props.EnumProperty(name="Channel", items=_items("channel"), default="location_z")
+    shape_key: bpy.props.StringProperty(
+        name="Shape Key", description="The shape key to drive; if empty, a bone is driven", options=_UNSAVED
+    )
+    channel: bpy.props.EnumProperty(
+        name="Channel", description="What is driven on the target bone", items=_items("channel"), default="location_z"
+    )
     replace: RIG.property_of("replace")
     disabled_reason = staticmethod(LongButton.disabled_reason)
 

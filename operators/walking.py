@@ -33,6 +33,7 @@ class CREATURE_OT_drive(Button):
 
     bl_idname, bl_label = "creature.drive", "Drive"
     topic = "drive"
+    tooltips = {("record", True): "Steer with the keyboard, then keep the way as a path and bake a walk along it"}
 
     record: bpy.props.BoolProperty(
         name="Record", description="Keep the way as a path, and bake a walk along it", options={"SKIP_SAVE"}

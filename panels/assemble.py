@@ -38,6 +38,8 @@ def _title(name: str) -> str:
 
 
 class CREATURE_MT_wardrobes(bpy.types.Menu):
+    """The folder of parts and rules to build characters from"""
+
     bl_label = "Wardrobe"
 
     def draw(self, context: Any) -> None:
@@ -53,6 +55,8 @@ class CREATURE_MT_wardrobes(bpy.types.Menu):
 
 
 class CREATURE_MT_characters(bpy.types.Menu):
+    """Add a character of the wardrobe to the scene, or a new one"""
+
     bl_label, bl_options = "Character", {"SEARCH_ON_KEY_PRESS"}
 
     def draw(self, context: Any) -> None:
@@ -89,7 +93,7 @@ class CREATURE_PT_assemble(SidePanel):
         draw_error(layout, status.error)
         if not status.wardrobe:
             draw_main_button(layout, state.TOPIC, "creature.wardrobe_sample", "Try the Sample Wardrobe")
-            layout.operator("creature.wardrobe_new", text="Start from a Folder of Meshes…", icon="FILE_FOLDER")
+            layout.operator("creature.wardrobe_new", text="Start from a Folder of Meshes…")
             return
         name = f"{rig.name}{' *' * status.is_changed}" if rig else "Add"
         labelled(column, "Character", 0.32).menu("CREATURE_MT_characters", text=name, translate=False)

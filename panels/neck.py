@@ -56,7 +56,7 @@ def _draw_layers(layout: Any, base: str, layers: list[LayerRow]) -> None:
         weight.active = not track.mute
         weight.prop(strip, "influence", text=name, slider=True, translate=False)
     column.label(text=base, icon="NLA", translate=False)
-    layout.operator("creature.merge", text="Merge")
+    layout.operator("creature.merge", text="Merge Layers")
 
 
 class CREATURE_PT_look(RigPanel):
@@ -70,7 +70,7 @@ class CREATURE_PT_look(RigPanel):
 
 
 class CREATURE_PT_look_more(RigPanel):
-    bl_label, bl_parent_id, bl_options = "Weights and Speed", "CREATURE_PT_look", {"DEFAULT_CLOSED"}
+    bl_label, bl_parent_id, bl_options = "Shares and Speed", "CREATURE_PT_look", {"DEFAULT_CLOSED"}
 
     def draw_rig(self, context: Any, layout: Any, rig: bpy.types.Object) -> None:
         draw_settings(layout, LOOK, rig, ["head", "neck", "chest", "spine"])
@@ -79,12 +79,12 @@ class CREATURE_PT_look_more(RigPanel):
             row = labelled(layout, bone)
             draw_button(row, "creature.joint_weight", {"bone": bone}, text=f"{weight}%")
             draw_button(row, "creature.joint_weight", {"bone": bone, "clear": True}, text="", icon="X")
-        labelled(layout, "").operator("creature.joint_weight", text="One Joint", icon="ADD")
+        labelled(layout, "").operator("creature.joint_weight", text="One Bone's Share", icon="ADD")
         draw_settings(layout, LOOK, rig, ["speed", "smoothing", "nods", "strip"])
 
 
 class CREATURE_PT_look_markup(RigPanel):
-    bl_label, bl_parent_id, bl_options = "Markup", "CREATURE_PT_look", {"DEFAULT_CLOSED"}
+    bl_label, bl_parent_id, bl_options = "Ranges with No Look", "CREATURE_PT_look", {"DEFAULT_CLOSED"}
 
     def draw_rig(self, context: Any, layout: Any, rig: bpy.types.Object) -> None:
         status = STATUS.get(rig)

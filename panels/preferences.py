@@ -43,7 +43,7 @@ class CREATURE_AP_preferences(bpy.types.AddonPreferences):
     )
     default_preset: bpy.props.StringProperty(
         name="Default Preset",
-        description="Gives the settings that you have not changed",
+        description="The preset that gives each tool the settings that you have not changed",
         default=DEFAULT_PRESET,
         search=_preset_names,
         update=_changed,
@@ -66,6 +66,7 @@ class CREATURE_AP_preferences(bpy.types.AddonPreferences):
         for name in ("preset_folder", "default_preset", "export_on_save", "show_overlay"):
             layout.prop(self, name)
         column = layout.column(align=True)
+        column.label(text="Anatomy Colours")
         for part in _COLOURS:
             column.prop(self, f"{part}_colour")
         draw_folders(layout.box(), self)
@@ -73,7 +74,13 @@ class CREATURE_AP_preferences(bpy.types.AddonPreferences):
 
 for _part, _colour in _COLOURS.items():
     CREATURE_AP_preferences.__annotations__[f"{_part}_colour"] = bpy.props.FloatVectorProperty(
-        name=_part.title(), subtype="COLOR_GAMMA", default=_colour, min=0, max=1, update=_changed
+        name="In Doubt" if _part == "doubt" else _part.title(),
+        description=f"The viewport's colour for {'a part that is in doubt' if _part == 'doubt' else f'the {_part}'}",
+        subtype="COLOR_GAMMA",
+        default=_colour,
+        min=0,
+        max=1,
+        update=_changed,
     )
 
 

@@ -19,7 +19,7 @@ class CREATURE_PT_rig(RigPanel):
         status, error = STATUS.get(rig), STATUS.error(rig)
         draw_main_button(layout, "rig", "creature.rig", "Build Again" if status or error else "Build", "ARMATURE_DATA")
         row = layout.row(align=True)
-        row.operator("creature.rig_selected", text="Selected Bones")
+        row.operator("creature.rig_selected", text="Rig Selected Bones")
         row.operator("creature.rig_remove", text="", icon="TRASH")
         draw_error(layout, error)
         if not status:

@@ -160,7 +160,14 @@ def replace_setting() -> bool:
 
 
 def seed_setting() -> float:
-    return setting(0, "number", "The same seed gives the same result", least=0, most=1_000_000, whole=True)
+    return setting(
+        0,
+        "number",
+        "Another number gives another random result, and the same number the same",
+        least=0,
+        most=1_000_000,
+        whole=True,
+    )
 
 
 def number(default: float, least: float, most: float, help: str, unit: Unit = "", **details: Any) -> float:

@@ -49,7 +49,7 @@ class CREATURE_OT_slot_set(CharacterButton):
 
 
 class CREATURE_OT_slot_open(Button):
-    """Pick an item, and see why its variant won"""
+    """Pick an item for this slot, and see which of its variants the rules chose"""
 
     bl_idname, bl_label, topic, bl_options = "creature.slot_open", "Pick", state.TOPIC, {"INTERNAL"}
     slot: bpy.props.StringProperty()
@@ -74,7 +74,7 @@ class CREATURE_OT_character_save_as(CharacterButton, DialogButton):
     """Save this as a new character of the wardrobe"""
 
     bl_idname, bl_label = "creature.character_save_as", "Save As"
-    name: bpy.props.StringProperty(name="Name")
+    name: bpy.props.StringProperty(name="Name", description="The new character's name")
 
     def fill(self, context: Any) -> None:
         self.name = active_character(context).name
@@ -102,8 +102,12 @@ class CREATURE_OT_character_export(CharacterButton, FileButton):
     bl_idname, bl_label = "creature.character_export", "Export Character"
     filter_glob: bpy.props.StringProperty(default="*.glb;*.fbx", options={"HIDDEN"})
     check_existing: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
-    merge: bpy.props.BoolProperty(name="One Mesh", description="Join the parts")
-    lods: bpy.props.BoolProperty(name="LODs", description="Add levels of detail, by each mesh's stored settings")
+    merge: bpy.props.BoolProperty(
+        name="Merge Parts", description="Join the parts into one mesh, with one texture atlas"
+    )
+    lods: bpy.props.BoolProperty(
+        name="Levels of Detail", description="Add levels of detail, by each mesh's stored settings"
+    )
     clips: bpy.props.BoolProperty(name="Clips", description="Include the skeleton's clips", default=True)
 
     def suggested_file(self, context: Any) -> str:

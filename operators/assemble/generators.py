@@ -12,16 +12,34 @@ _MOST_ROWS = 12  # of choices: more scroll
 
 class CREATURE_PG_choice(bpy.types.PropertyGroup):
     weight: bpy.props.FloatProperty(
-        name="Weight", description="How often it is drawn; 0 never", min=0, soft_max=10, step=50
+        name="Chance",
+        description="How often it is drawn, against the others. At 0 it never is",
+        min=0,
+        soft_max=10,
+        step=50,
     )
 
 
 class CREATURE_PG_range(bpy.types.PropertyGroup):
     use: bpy.props.BoolProperty(name="Vary", description="Each character draws its own, between these two")
     is_colour: bpy.props.BoolProperty()
-    numbers: bpy.props.FloatVectorProperty(size=2, step=1)
-    first: bpy.props.FloatVectorProperty(subtype="COLOR_GAMMA", default=(1, 1, 1), min=0, max=1)
-    last: bpy.props.FloatVectorProperty(subtype="COLOR_GAMMA", default=(1, 1, 1), min=0, max=1)
+    numbers: bpy.props.FloatVectorProperty(name="Range", description="The lowest and the highest value", size=2, step=1)
+    first: bpy.props.FloatVectorProperty(
+        name="From",
+        description="One end of the range of colours",
+        subtype="COLOR_GAMMA",
+        default=(1, 1, 1),
+        min=0,
+        max=1,
+    )
+    last: bpy.props.FloatVectorProperty(
+        name="To",
+        description="The other end of the range of colours",
+        subtype="COLOR_GAMMA",
+        default=(1, 1, 1),
+        min=0,
+        max=1,
+    )
 
 
 class CREATURE_OT_generator_slot(DialogButton):
@@ -79,7 +97,7 @@ class CREATURE_OT_generator_open(Button):
     """Show this generator. One that does not exist is made, and offers every item"""
 
     bl_idname, bl_label, topic = "creature.generator_open", "Generator", state.TOPIC
-    name: bpy.props.StringProperty(name="Name", options={"SKIP_SAVE"})
+    name: bpy.props.StringProperty(name="Name", description="The new generator's name", options={"SKIP_SAVE"})
 
     def invoke(self, context: Any, event: Any) -> set[Any]:
         return self.execute(context) if self.name else context.window_manager.invoke_props_dialog(self)

@@ -22,15 +22,15 @@ class CREATURE_OT_item_new(DialogButton):
     """Save the selected meshes into the wardrobe, as a new item or as another variant of one"""
 
     bl_idname, bl_label, topic = "creature.item_new", "New Item from Selected", state.TOPIC
-    name: bpy.props.StringProperty(name="Name")
-    slot: bpy.props.StringProperty(name="Slot", search=state.slot_names("mesh"))
+    name: bpy.props.StringProperty(name="Name", description="The item's name. One that exists gains a variant")
+    slot: bpy.props.StringProperty(name="Slot", description="Where it is worn", search=state.slot_names("mesh"))
     bone: bpy.props.StringProperty(
         name="Bone",
         description="For a rigid prop; if empty, it bends with the body",
         search=state.bones,
         options={"SKIP_SAVE"},
     )
-    tags: bpy.props.StringProperty(name="Tags", description="With commas between")
+    tags: bpy.props.StringProperty(name="Tags", description="Words for the rules to go by, with commas between")
 
     @staticmethod
     def disabled_reason(context: Any) -> str:
@@ -57,17 +57,24 @@ class CREATURE_OT_item_new(DialogButton):
 
 class CREATURE_PG_parameter(bpy.types.PropertyGroup):
     kind: bpy.props.StringProperty()
-    color: bpy.props.FloatVectorProperty(subtype="COLOR_GAMMA", default=(1, 1, 1), min=0, max=1)
-    number: bpy.props.FloatProperty()
-    image: bpy.props.StringProperty(description="The path of an image file")
+    color: bpy.props.FloatVectorProperty(
+        name="Colour",
+        description="The colour that this item gives",
+        subtype="COLOR_GAMMA",
+        default=(1, 1, 1),
+        min=0,
+        max=1,
+    )
+    number: bpy.props.FloatProperty(name="Value", description="The value that this item gives")
+    image: bpy.props.StringProperty(name="Image", description="The path of an image file")
 
 
 class CREATURE_OT_item_values(CharacterButton, DialogButton):
-    """Make an item for this slot: of colours and images, or for a group of what is now worn below it"""
+    """Make an item for this slot: a set of colours and images, or for a group, a suit of what is now worn in it"""
 
     bl_idname, bl_label = "creature.item_values", "New Item"
     slot: bpy.props.StringProperty(options={"HIDDEN"})
-    name: bpy.props.StringProperty(name="Name", options={"SKIP_SAVE"})
+    name: bpy.props.StringProperty(name="Name", description="The new item's name", options={"SKIP_SAVE"})
     parameters: bpy.props.CollectionProperty(type=CREATURE_PG_parameter, options={"SKIP_SAVE"})
 
     def fill(self, context: Any) -> None:
@@ -105,7 +112,7 @@ class CREATURE_OT_item_tags(CharacterButton, DialogButton):
     item: bpy.props.StringProperty(options={"HIDDEN"})
     slot: bpy.props.StringProperty(options={"HIDDEN"})
     variant: bpy.props.StringProperty(options={"HIDDEN"})
-    tags: bpy.props.StringProperty(name="Tags", description="With commas between")
+    tags: bpy.props.StringProperty(name="Tags", description="Words for the rules to go by, with commas between")
 
     def title(self) -> str:
         return f"Tags of {self.item}: {self.variant}"

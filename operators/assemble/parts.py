@@ -58,7 +58,7 @@ class CREATURE_OT_part_close(_EditingButton):
 
 
 class CREATURE_OT_part_lods(CharacterButton, DialogButton):
-    """Store beside the part's file how far it is reduced at each level of detail"""
+    """Set how far this part is reduced at each level of detail"""
 
     bl_idname, bl_label = "creature.part_lods", "LOD Settings"
     slot: bpy.props.StringProperty(options={"HIDDEN"})

@@ -16,8 +16,14 @@ class CREATURE_OT_prop_bone(CharacterButton, DialogButton):
 
     bl_idname, bl_label = "creature.prop_bone", "Bone"
     slot: bpy.props.StringProperty(options={"HIDDEN"})
-    bone: bpy.props.StringProperty(name="Bone", description="If empty, it is bound as in its file", search=state.bones)
-    stays: bpy.props.BoolProperty(name="Leave It Where It Is", description="Or else it moves to the bone")
+    bone: bpy.props.StringProperty(
+        name="Bone",
+        description="The bone that carries it; if empty, it is bound as in its own file",
+        search=state.bones,
+    )
+    stays: bpy.props.BoolProperty(
+        name="Leave It Where It Is", description="Keep its place on the character. Otherwise it moves to the bone"
+    )
 
     def fill(self, context: Any) -> None:
         from ...creature_tools.jobs.wardrobe import props

@@ -10,7 +10,7 @@ from .items import words
 
 _KINDS = [
     ("mesh", "Part", "Takes an item with meshes"),
-    ("enum", "Choice", "One of some names, which rules can match tags with"),
+    ("enum", "Choice", "One of a few values, such as a gender, to which rules match tags"),
     ("boolean", "Switch", "On or off"),
     ("number", "Shape", "Sets the shape keys of its name, which clothes follow"),
     ("height", "Height", "Scales the whole character"),
@@ -21,15 +21,22 @@ _KINDS = [
 
 
 class CREATURE_OT_slot_add(DialogButton):
-    """Add a slot to wardrobe.json"""
+    """Add a slot to the wardrobe: a place for a part, a choice, a shape or colours"""
 
     bl_idname, bl_label, topic = "creature.slot_add", "Add Slot", state.TOPIC
-    name: bpy.props.StringProperty(name="Name", options={"SKIP_SAVE"})
-    kind: bpy.props.EnumProperty(name="Type", items=_KINDS)
-    group: bpy.props.StringProperty(name="In Group", search=state.slot_names("group"), options={"SKIP_SAVE"})
+    name: bpy.props.StringProperty(name="Name", description="The new slot's name", options={"SKIP_SAVE"})
+    kind: bpy.props.EnumProperty(name="Type", description="What the slot takes", items=_KINDS)
+    group: bpy.props.StringProperty(
+        name="In Group",
+        description="The group that it belongs to, such as a suit; if empty, none",
+        search=state.slot_names("group"),
+        options={"SKIP_SAVE"},
+    )
     required: bpy.props.BoolProperty(name="Required", description="Every character has one", options={"SKIP_SAVE"})
-    layer: bpy.props.IntProperty(name="Layer", description="A higher one hides what it covers of a lower", default=1)
-    names: bpy.props.StringProperty(name="Names", description="Of its values or colours, with commas between")
+    layer: bpy.props.IntProperty(
+        name="Layer", description="A part on a higher layer hides what it covers of a lower one", default=1
+    )
+    names: bpy.props.StringProperty(name="Names", description="The names of its values or colours, with commas between")
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
@@ -50,7 +57,7 @@ class CREATURE_OT_slot_rename(DialogButton):
 
     bl_idname, bl_label, topic = "creature.slot_rename", "Rename Slot", state.TOPIC
     slot: bpy.props.StringProperty(options={"HIDDEN"})
-    name: bpy.props.StringProperty(name="Name")
+    name: bpy.props.StringProperty(name="Name", description="The slot's new name")
 
     def fill(self, context: Any) -> None:
         self.name = self.slot
@@ -65,6 +72,7 @@ class CREATURE_OT_slot_move(Button):
     """Move the slot up or down in the list"""
 
     bl_idname, bl_label, topic = "creature.slot_move", "Move Slot", state.TOPIC
+    tooltips = {("steps", -1): "Move the slot up the list", ("steps", 1): "Move the slot down the list"}
     slot: bpy.props.StringProperty()
     steps: bpy.props.IntProperty(description="Down the list; below 0, up")
 

@@ -109,7 +109,9 @@ class CREATURE_PG_slider(bpy.types.PropertyGroup):
 class CREATURE_PG_picker(bpy.types.PropertyGroup):
     slot: bpy.props.StringProperty()
     generator: bpy.props.StringProperty()
-    search: bpy.props.StringProperty(name="Search", description="Part of a name", options={"TEXTEDIT_UPDATE"})
+    search: bpy.props.StringProperty(
+        name="Search", description="Show only the items whose names have these words", options={"TEXTEDIT_UPDATE"}
+    )
 
 
 class CREATURE_PG_folder(bpy.types.PropertyGroup):

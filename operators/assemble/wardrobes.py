@@ -17,7 +17,11 @@ _EFFECTS = [
     ("reject", "Reject", "Strike out variants with the tag"),
     ("require", "Require", "Strike out variants without the tag"),
     ("bonus", "Prefer", "Add to the score of variants with the tag"),
-    ("require_enum", "Match", "In every slot, strike out variants tagged for another value of an enum"),
+    (
+        "require_enum",
+        "Match",
+        "In every slot, strike out variants tagged for another value of a choice, such as gender",
+    ),
     ("avoid", "Avoid", "Generate nobody with a variant that has the tag"),
 ]
 
@@ -62,7 +66,9 @@ class CREATURE_OT_wardrobe_new(AskingButton):
     bl_idname, bl_label, topic = "creature.wardrobe_new", "Start Wardrobe", state.TOPIC
     directory: bpy.props.StringProperty(subtype="DIR_PATH", options={"SKIP_SAVE"})
     preset: bpy.props.EnumProperty(
-        name="Preset", description="For an empty folder, or parts with no skeleton", items=_PRESETS
+        name="Start With",
+        description="The slots to start with, for an empty folder or parts with no skeleton",
+        items=_PRESETS,
     )
 
     def known_path(self, context: Any) -> str:
@@ -113,9 +119,10 @@ class CREATURE_OT_wardrobe_sample(LongButton):
 
 
 class CREATURE_OT_wardrobe_folder(Button):
-    """Add a row for a folder of wardrobes, or remove one. No file is touched"""
+    """Take this folder off the list. No file is touched"""
 
     bl_idname, bl_label, topic, bl_options = "creature.wardrobe_folder", "Wardrobe Folder", state.TOPIC, {"INTERNAL"}
+    tooltips = {("remove", -1): "Add a folder in which to look for wardrobes"}
     remove: bpy.props.IntProperty(default=-1, options={"SKIP_SAVE"})
 
     def act(self, context: Any) -> None:
@@ -130,16 +137,32 @@ def _tags(_owner: Any, _context: Any, _typed: str) -> list[str]:
 
 
 class CREATURE_OT_rule_add(DialogButton):
-    """Add a rule that chooses among variants"""
+    """Add a rule that chooses among an item's variants, by picking from lists"""
 
     bl_idname, bl_label, topic = "creature.rule_add", "Add Rule", state.TOPIC
-    effect: bpy.props.EnumProperty(name="Effect", items=_EFFECTS)
-    tag: bpy.props.StringProperty(name="Tag", search=_tags)
-    enum: bpy.props.StringProperty(name="Enum", search=state.slot_names("enum"))
-    slot: bpy.props.StringProperty(name="In", search=state.slot_names("mesh"))
-    score: bpy.props.FloatProperty(name="Score", default=1)
-    if_slot: bpy.props.StringProperty(name="If", description="A slot; if empty, always", search=state.slot_names())
-    test: bpy.props.EnumProperty(name="Test", items=[("has", "Has the Tag", ""), ("is", "Is", "")])
+    effect: bpy.props.EnumProperty(name="Effect", description="What the rule does", items=_EFFECTS)
+    tag: bpy.props.StringProperty(name="Tag", description="The tag that the rule looks for", search=_tags)
+    enum: bpy.props.StringProperty(
+        name="Choice",
+        description="The slot whose value the tags must match, such as gender",
+        search=state.slot_names("enum"),
+    )
+    slot: bpy.props.StringProperty(
+        name="In Slot", description="The slot whose variants the rule chooses among", search=state.slot_names("mesh")
+    )
+    score: bpy.props.FloatProperty(
+        name="Score", description="Of an item's variants, the one with the highest score is worn", default=1
+    )
+    if_slot: bpy.props.StringProperty(
+        name="Only If",
+        description="The slot that the rule depends on; if empty, it always holds",
+        search=state.slot_names(),
+    )
+    test: bpy.props.EnumProperty(
+        name="Test",
+        description="What must be true of that slot",
+        items=[("has", "Has the Tag", "What is worn there has the tag"), ("is", "Is", "The slot has this value")],
+    )
     value: bpy.props.StringProperty(name="Value", description="A tag, or a value of that slot", search=_tags)
 
     def draw(self, context: Any) -> None:
@@ -165,7 +188,7 @@ class CREATURE_OT_rule_write(DialogButton):
     """Write a rule as a sentence"""
 
     bl_idname, bl_label, topic = "creature.rule_write", "Write Rule", state.TOPIC
-    sentence: bpy.props.StringProperty(name="Rule", options={"SKIP_SAVE"})
+    sentence: bpy.props.StringProperty(name="Rule", description="A sentence like those below", options={"SKIP_SAVE"})
     index: bpy.props.IntProperty(description="The rule to replace", default=-1, options={"HIDDEN", "SKIP_SAVE"})
     width = 480
 
@@ -189,7 +212,7 @@ class CREATURE_OT_rule_write(DialogButton):
 
 
 class CREATURE_OT_rule_remove(Button):
-    """Remove this rule from wardrobe.json"""
+    """Remove this rule from the wardrobe"""
 
     bl_idname, bl_label, topic = "creature.rule_remove", "Remove Rule", state.TOPIC
     index: bpy.props.IntProperty()
@@ -216,10 +239,16 @@ class CREATURE_OT_generate(LongDialogButton):
         name="Generator", description="A new name makes a generator that offers every item", search=_generators
     )
     count: bpy.props.IntProperty(
-        name="Count", description="How many in all; 0 only counts", default=10, min=0, max=1000
+        name="Count",
+        description="How many characters this generator is to have in all, with those that it made before",
+        default=10,
+        min=0,
+        max=1000,
     )
-    seed: bpy.props.IntProperty(name="Seed", min=0)
-    line_up: bpy.props.BoolProperty(name="Add Them to the Scene", default=True)
+    seed: bpy.props.IntProperty(name="Seed", description="Another number gives other characters", min=0)
+    line_up: bpy.props.BoolProperty(
+        name="Add Them to the Scene", description="Assemble them side by side in this scene", default=True
+    )
 
     def fill(self, context: Any) -> None:
         shown = getattr(context.window_manager, state.PICKER).generator
@@ -234,9 +263,9 @@ class CREATURE_OT_generate(LongDialogButton):
 
 
 class CREATURE_OT_lint(LongButton):
-    """Look for missing files, unknown names, idle rules and items that can never be worn"""
+    """Look for missing files, unknown names, rules that do nothing and items that can never be worn"""
 
-    bl_idname, bl_label, topic = "creature.lint", "Lint", state.TOPIC
+    bl_idname, bl_label, topic = "creature.lint", "Check Wardrobe", state.TOPIC
 
     def steps(self, context: Any) -> Steps[str]:
         from ...creature_tools.jobs.wardrobe import lint

@@ -33,6 +33,7 @@ STATUS = Watched(_status)
 
 class CREATURE_OT_neck(JobButton):
     tool = NECK
+    tooltips = {("all", True): "Take the yaw out of the neck in every clip, each into an additive layer"}
 
     def implied(self, rig: bpy.types.Object) -> dict[str, Any]:
         return {} if getattr(self.properties, "all", False) else super().implied(rig)
@@ -51,6 +52,7 @@ def _look(rig: bpy.types.Object, settings: Any) -> Steps[Any]:
 
 class CREATURE_OT_look_at(JobButton):
     tool = LOOK
+    tooltips = {("poses", True): "Bake the look, and a grid of additive look poses for an engine to blend"}
 
     def run(self, rig: bpy.types.Object, settings: Any) -> Steps[Any]:
         return _look(rig, settings)
@@ -124,12 +126,22 @@ class CREATURE_OT_neck_chain(Button):
 
 
 class CREATURE_OT_joint_weight(DialogButton):
-    """Give one bone its own part in the look, or take that back"""
+    """Give one bone its own share of the look, or take that back"""
 
-    bl_idname, bl_label = "creature.joint_weight", "Joint Weight"
+    bl_idname, bl_label = "creature.joint_weight", "One Bone's Share"
     topic = live.TOPIC
-    bone: bpy.props.StringProperty(name="Bone", options={"SKIP_SAVE"})
-    weight: bpy.props.FloatProperty(name="Weight", default=10, min=0, max=100, subtype="PERCENTAGE", precision=0)
+    bone: bpy.props.StringProperty(
+        name="Bone", description="A bone of the spine, the neck or the head", options={"SKIP_SAVE"}
+    )
+    weight: bpy.props.FloatProperty(
+        name="Share",
+        description="Its share of the turn toward the target",
+        default=10,
+        min=0,
+        max=100,
+        subtype="PERCENTAGE",
+        precision=0,
+    )
     clear: bpy.props.BoolProperty(name="Clear", options={"SKIP_SAVE", "HIDDEN"})
 
     def invoke(self, context: Any, event: Any) -> set[Any]:
@@ -156,8 +168,8 @@ class CREATURE_OT_mark_look(DialogButton):
 
     bl_idname, bl_label = "creature.mark_look", "Mark Range"
     topic = live.TOPIC
-    start: bpy.props.IntProperty(name="Start", options={"SKIP_SAVE"})
-    end: bpy.props.IntProperty(name="End", options={"SKIP_SAVE"})
+    start: bpy.props.IntProperty(name="First Frame", description="Where the look gives way", options={"SKIP_SAVE"})
+    end: bpy.props.IntProperty(name="Last Frame", description="Where the look takes over again", options={"SKIP_SAVE"})
 
     def fill(self, context: Any) -> None:
         self.start, self.end = context.scene.frame_current, context.scene.frame_current + 10

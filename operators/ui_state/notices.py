@@ -22,7 +22,7 @@ progress: dict[str, float] = {}
 
 def without_flags(message: str) -> str:
     """Jobs name a command's flags in brackets, which mean nothing in a panel."""
-    return re.sub(r" \(--[a-z-]+\)", "", message)
+    return re.sub(r" \((leave out )?--[a-z-]+(, --[a-z-]+)*\)", "", message)
 
 
 def clear() -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 
 from ...creature_tools.jobs import registry
-from ...creature_tools.jobs.job import Job, Sidebar
+from ...creature_tools.jobs.job import ImpliedClip, Job, Sidebar
 from ...creature_tools.jobs.selection import implied_clips
 from ...creature_tools.jobs.settings import Setting, settings_of
 from .properties import automatic_switch, from_property, property_for, to_property
@@ -21,8 +21,8 @@ class Tool:
     def __init__(self, job: Job) -> None:
         self.job, self.name, self.operator = job, job.name, f"creature.{job.identifier}"
         self.settings = {each.name: each for each in settings_of(job.settings)}
-        self.stored_settings = {each.name: each for each in job.stored_settings()}
         self.sidebar = sidebar = job.sidebar or Sidebar()
+        self.stored_settings = {each.name: _as_in_panel(each, sidebar) for each in job.stored_settings()}
         self.title = sidebar.title or job.name.replace("-", " ").title()
         self.button = sidebar.button or self.title
         self.main = tuple(self.stored_settings)[:_MAIN_SETTINGS] if sidebar.main is None else sidebar.main
@@ -99,6 +99,17 @@ class Tool:
             setattr(group, _own(setting), setting.choices[value] if setting.kind == "choice" else value)
 
         return property_for(setting, in_panel=True, get=get, set=put)
+
+
+def _as_in_panel(setting: Setting, sidebar: Sidebar) -> Setting:
+    """A panel's field for the clip only adds to, or stands in for, the one that its button implies."""
+    if setting.name != "action":
+        return setting
+    about = {
+        ImpliedClip.ON_SHOW: f"{setting.help}; if empty, the one that plays",
+        ImpliedClip.PICKED: "A faster gait to go with the Cycle, such as a run",
+    }
+    return setting._replace(title=sidebar.clip_label, help=about.get(sidebar.clip, setting.help))
 
 
 def _own(setting: Setting) -> str:

@@ -10,6 +10,7 @@ import bpy
 
 from ...creature_tools.jobs.selection import active_rig
 from ...operators.ui_state import notices
+from ...operators.ui_state.properties import panel_texts
 from ...operators.ui_state.tools import Tool
 
 _MAIN_BUTTON_HEIGHT = 1.4  # rows, so that it stands out
@@ -49,22 +50,28 @@ def labelled(layout: Any, label: str, share: float = 0.4) -> Any:
 
 def draw_settings(layout: Any, tool: Tool, rig: bpy.types.Object, names: Iterable[str]) -> None:
     column = layout.column(align=True)
+    stored = tool.stored(rig)
+    owners = {"clip": (bpy.data, "actions"), "bone": (rig.data, "bones"), "object": (bpy.context.scene, "objects")}
     for name in names:
-        owners = {"clip": (bpy.data, "actions"), "bone": (rig.data, "bones"), "object": (bpy.context.scene, "objects")}
-        if offered := owners.get(tool.stored_settings[name].picks):
-            label = tool.sidebar.clip_label if name == "action" else tool.stored_settings[name].label
-            column.prop_search(tool.stored(rig), name, *offered, text=label)
-        elif tool.stored_settings[name].by_hand is not None:
-            draw_automatic(labelled(column, tool.stored_settings[name].label), tool.stored(rig), name)
+        setting = tool.stored_settings[name]
+        label, unit = panel_texts(setting)
+        if offered := owners.get(setting.picks):
+            column.prop_search(stored, name, *offered)
+        elif setting.by_hand is not None:
+            draw_automatic(labelled(column, label), stored, name, unit)
+        elif unit:
+            row = labelled(column, label)
+            row.use_property_split = False
+            row.prop(stored, name, text=unit)
         else:
-            column.prop(tool.stored(rig), name)
+            column.prop(stored, name)
 
 
-def draw_automatic(row: Any, stored: Any, name: str) -> None:
+def draw_automatic(row: Any, stored: Any, name: str, unit: str = "") -> None:
     row.use_property_split = False
     is_on = getattr(stored, f"auto_{name}")
     if not is_on:
-        row.prop(stored, name, text="")
+        row.prop(stored, name, text=unit)
     row.prop(stored, f"auto_{name}", text="Auto" * is_on, icon="CHECKBOX_HLT" if is_on else "LOOP_BACK", toggle=True)
 
 

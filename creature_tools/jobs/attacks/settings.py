@@ -6,4 +6,10 @@ from ..settings import setting
 
 
 def striker_setting() -> str:
-    return setting("", "text", "The striking part; if empty, the fastest that gets far ahead", picks="bone")
+    return setting(
+        "",
+        "text",
+        "The bone that strikes; if empty, the fastest that gets far ahead",
+        picks="bone",
+        title="Striking Bone",
+    )

@@ -10,7 +10,7 @@ from ..settings import JobSettings, anatomy_setting, number, replace_setting, se
 class Settings(JobSettings):
     out: str = setting("", "folder_out", "The folder for the files")
     engine: str = setting("godot", "choice", "The engine to make it for", choices=("godot", "unity", "unreal", "any"))
-    name: str = setting("", "text", "What the files are called; if empty, as the input is")
+    name: str = setting("", "text", "What the files are called; if empty, they are named after the creature's file")
     action: tuple[str, ...] = setting((), "texts", "The walk, and after it any faster gaits; if none, it picks them")
     idle: str = setting("", "text", "The clip to stand in; if empty, it picks or makes one")
     armature: str = setting("", "text", "Which one, if the file has several")

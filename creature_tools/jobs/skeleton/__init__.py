@@ -14,7 +14,13 @@ from ..settings import JobSettings, number, setting
 class Settings(JobSettings):
     legs: float = number(-1, -1, MOST_LEGS, "How many legs it stands on; -1 counts them", whole=True, by_hand=4)
     facing: str = setting(AUTO, "choice", "The way that it faces, in the world", choices=(AUTO, *FACINGS))
-    kind: str = setting(AUTO, "choice", "What it is: a biped has a level back", choices=(AUTO, *LEGS_OF_KIND))
+    kind: str = setting(
+        AUTO,
+        "choice",
+        "The kind of body: a humanoid stands upright, and a biped has a level back",
+        choices=(AUTO, *LEGS_OF_KIND),
+        title="Body Type",
+    )
     mesh: tuple[str, ...] = setting((), "texts", "An object of the creature, if the file holds other things too")
     replace: bool = setting(False, "bool", "Go on where the meshes have weights or a skeleton already")
     out: str = setting("", "file_out", "Where to save the result", choices=(".blend",), metavar="OUT.blend")

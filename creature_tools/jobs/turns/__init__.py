@@ -25,7 +25,7 @@ class Settings(JobSettings):
     angles: tuple[float, ...] = setting(
         (90.0, 180.0),
         "numbers",
-        "Turns in one cycle, each baked to both sides",
+        "How far it turns in one cycle, such as 45, 90. Each is baked to both sides",
         unit="degrees",
         least=-360,
         most=360,
@@ -58,13 +58,13 @@ class Settings(JobSettings):
     keep_speed: bool = setting(
         False, "bool", "Cover a whole stride along each arc, as fast as on the straight", title="Full Speed in Turns"
     )
-    in_place: bool = setting(False, "bool", "Leave travel and yaw out of the clips")
+    in_place: bool = setting(False, "bool", "Leave out the root motion, so that the clips stay on the spot")
     strip_neck: bool = setting(False, "bool", "Also split each clip into a base and an additive layer of neck yaw")
     reduce: float = number(
         0.0,
         0,
         5,
-        "Thin the keys, moving no joint by more than this % of leg length; 0 keys every frame",
+        "Remove keys as long as no joint moves by more than this % of leg length. At 0, every frame has a key",
         "percent",
         bare=0.25,
         title="Thin Keys",
@@ -74,13 +74,14 @@ class Settings(JobSettings):
         "choice",
         "Draw each path as a curve and follow those that were reshaped, reset them all, or use none",
         choices=("follow", "reset", "off"),
+        title="Path Curves",
     )
     replace: bool = replace_setting()
     anatomy: str = anatomy_setting()
     plot: str = setting(
-        "", "file_out", "Draw the footprints from above in this file", choices=(".svg",), title="Footprints"
+        "", "file_out", "An .svg file in which to draw the footprints from above", choices=(".svg",), title="Footprints"
     )
-    preview: str = setting("", "file_out", "Render the clips side by side to this file", choices=(".gif",))
+    preview: str = setting("", "file_out", "A .gif file in which to show the clips side by side", choices=(".gif",))
 
     def style(self) -> Style:
         from ...motion.planners.turns.trunk import Style  # the extension reads these settings before it needs numpy

@@ -6,7 +6,7 @@ from ..settings import JobSettings, anatomy_setting, number, replace_setting, se
 
 
 def follow_through_setting() -> float:
-    return number(100.0, 0, 300, "How much tails, ears and the like lag and settle", "percent")
+    return number(100.0, 0, 300, "How much tails, ears and the like lag and settle", "percent", title="Follow-Through")
 
 
 def ground_setting() -> str:
@@ -18,7 +18,7 @@ class FromCycles(JobSettings):
     idle: str = setting(
         "",
         "text",
-        "The clip to stand in; if empty, one that is called so, or else a pose",
+        "The clip to stand in; if empty, one that is named as an idle, or else a still pose",
         picks="clip",
         title="Idle Clip",
     )

@@ -8,5 +8,8 @@ from ..settings import JobSettings, setting
 class Armed(JobSettings):
     action: str = setting("", "text", "The clip under the layer", picks="clip")
     weapon: str = setting(
-        "", "text", "An object on an arm, or a weapon's bone; if empty, the one there is, or the head", picks="object"
+        "",
+        "text",
+        "An object on an arm, or a weapon's bone; if empty, it is found, and with no weapon the head aims",
+        picks="object",
     )

@@ -7,13 +7,21 @@ TOOL = "chop"
 
 
 class Settings(JobSettings):
-    action: str = setting("", "text", "The long clip", picks="clip")
+    action: str = setting("", "text", "The long clip to cut", picks="clip")
     loop: bool = setting(False, "bool", "Keep only the best loop of each piece, and close it", title="Best Loop Only")
-    frames: tuple[float, ...] = setting((), "numbers", "Cut this one range, in place of the markers': START END")
+    frames: tuple[float, ...] = setting(
+        (),
+        "numbers",
+        "The first and last frame of one piece, such as 10, 30; if empty, it cuts at the markers",
+        title="Frame Range",
+    )
     replace: bool = replace_setting()
     anatomy: str = anatomy_setting()
     ranges: bool = setting(
-        False, "bool", "Copy the clips that one timeline holds as they are, as without markers", title="Copy Unchanged"
+        False,
+        "bool",
+        "Find the clips on this timeline and copy each as it is, without moving it to the origin",
+        title="Copy Unchanged",
     )
 
 

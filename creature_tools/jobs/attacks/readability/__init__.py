@@ -6,9 +6,11 @@ from ..settings import striker_setting
 
 
 class Settings(JobSettings):
-    action: str = setting("", "text", "The attack", picks="clip")
-    out: str = setting("", "file_out", "The picture of silhouettes and charts", choices=(".png",), title="Picture")
-    columns: float = number(9, 3, 24, "Silhouettes in the strip", whole=True, title="Silhouettes")
+    action: str = setting("", "text", "The attack to draw", picks="clip")
+    out: str = setting(
+        "", "file_out", "The file for the picture of silhouettes and charts", choices=(".png",), title="Picture"
+    )
+    columns: float = number(9, 3, 24, "How many silhouettes to draw side by side", whole=True, title="Silhouettes")
     bone: str = striker_setting()
     anatomy: str = anatomy_setting()
 

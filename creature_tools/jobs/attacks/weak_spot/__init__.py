@@ -7,19 +7,27 @@ TOOL, CALM, SECTION = "weak-spot", "_calm", "weak_spot"
 
 
 class Settings(JobSettings):
-    action: str = setting("", "text", "The clip", picks="clip")
+    action: str = setting("", "text", "The clip in which the weak spot should be easier to hit", picks="clip")
     bone: str = setting("", "text", "The weak spot's bone; if empty, the one last used, or the head", picks="bone")
     object: str = setting(
         "",
         "text",
-        "An object on a bone that marks the weak spot, in place of that",
+        "An object on a bone that marks the weak spot, in place of naming the bone",
         picks="object",
         title="Marker Object",
     )
-    radius: float = number(0.0, 0, 1e6, "Of the weak spot; 0 is a tenth of a leg", "length", by_hand=0.1)
-    calm: float = number(80.0, 0, 100, "How much of its bob and sway to take out; 0 only measures", "percent")
+    radius: float = number(
+        0.0, 0, 1e6, "The weak spot's radius, within which a shot hits; 0 is a tenth of a leg", "length", by_hand=0.1
+    )
+    calm: float = number(
+        80.0, 0, 100, "How much of its bob and sway to take out. With none, they are only measured", "percent"
+    )
     plot: str = setting(
-        "", "file_out", "Draw its path as a player sees it in this file", choices=(".svg",), title="Path Picture"
+        "",
+        "file_out",
+        "An .svg file in which to draw its path, as a player sees it",
+        choices=(".svg",),
+        title="Path Picture",
     )
     replace: bool = replace_setting()
     anatomy: str = anatomy_setting()

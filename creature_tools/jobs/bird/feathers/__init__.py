@@ -6,9 +6,13 @@ from ..settings import material_setting, objects_setting
 
 
 class Settings(JobSettings):
-    amount: float = number(6.0, 0, 50, "How far the longest feather's tip flutters, of its length", "percent")
-    frequency: float = number(3.0, 0, 60, "Flutters in a second", title="Flutters /s")
-    hand: tuple[str, ...] = objects_setting("What stills the feathers: a hand's armature, or any object as a ball")
+    amount: float = number(
+        6.0, 0, 50, "How far the longest feather's tip flutters, as a share of its length", "percent"
+    )
+    frequency: float = number(3.0, 0, 60, "How often a feather flutters in a second", title="Flutter Rate (per second)")
+    hand: tuple[str, ...] = objects_setting(
+        "What stills the feathers that it touches: a hand's armature, or any object as a ball", title="Stroking Hand"
+    )
     material: str = material_setting()
     seed: float = seed_setting()
     scene: str = scene_setting()

@@ -8,7 +8,11 @@ from ..settings import material_setting
 class Settings(JobSettings):
     health: float = number(-1.0, -1, 1, "The armature's health, from 1 for whole to 0; -1 keeps it")
     ragged: str = setting(
-        "", "file_in", "A mask of the ragged feathers; if empty, one is made", choices=(".png",), title="Ragged Mask"
+        "",
+        "file_in",
+        "An image that masks the ragged feathers; if empty, one is made",
+        choices=(".png",),
+        title="Ragged Mask",
     )
     material: str = material_setting()
     seed: float = seed_setting()

@@ -8,16 +8,23 @@ TOOL, ADDITIVE = "additive", "_additive"
 
 class Settings(JobSettings):
     action: str = setting("", "text", "The clip to make additive")
-    base: str = setting("", "text", "The clip that holds the reference; if empty, the same clip", picks="clip")
+    base: str = setting(
+        "", "text", "The clip to subtract; if empty, a pose of the same clip", picks="clip", title="Base Clip"
+    )
     reference: str = setting(
         "auto",
         "choice",
-        "Take away the whole base clip, its pose on one frame, or the rest pose; auto is clip with a base, else frame",
+        "Subtract the whole base clip, its pose on one frame, or the rest pose; auto is the base if given, else a pose",
         choices=("auto", "clip", "frame", "rest"),
+        title="Subtract",
     )
-    frame: float = number(0.0, 0, 1e6, "That frame, counted from the clip's start", "frames")
+    frame: float = number(
+        0.0, 0, 1e6, "The frame of the pose to subtract, counted from the clip's start", "frames", title="Pose After"
+    )
     bones: tuple[str, ...] = setting((), "texts", "The bones that the layer moves; if none, all")
-    children: bool = setting(False, "bool", "Add all that hangs from those bones")
+    children: bool = setting(
+        False, "bool", "The layer also moves all that hangs from the chosen bones", title="With Child Bones"
+    )
     replace: bool = replace_setting()
 
 

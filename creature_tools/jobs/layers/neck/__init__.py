@@ -10,7 +10,14 @@ TOOL, BASE, YAW = "neck", "_base", "_neck_yaw"
 class Settings(JobSettings):
     action: tuple[str, ...] = setting((), "texts", "The clip to strip")
     all: bool = setting(False, "bool", "Strip every clip, turn sets included")
-    amount: float = number(100.0, 1, 100, "How much of the yaw goes to the layer", "percent", title="Yaw Taken")
+    amount: float = number(
+        100.0,
+        1,
+        100,
+        "How much of the head's turn to the side moves from the clip to the layer",
+        "percent",
+        title="Yaw Taken",
+    )
     bones: tuple[str, ...] = chain_setting()
     replace: bool = replace_setting()
     anatomy: str = anatomy_setting()

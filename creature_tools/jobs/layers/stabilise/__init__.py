@@ -13,7 +13,7 @@ class Settings(JobSettings):
         0.0,
         0,
         1e6,
-        "How far each way the head may stay behind; 0 is 30% of the neck",
+        "How far the head may stay behind the body, each way; 0 is 30% of the neck's length",
         "length",
         title="Slack",
         by_hand=0.1,
@@ -22,13 +22,16 @@ class Settings(JobSettings):
         0.0,
         0,
         1e6,
-        "The most that the head moves in a second as it catches up; 0 suits the box and the clip",
+        "The most that the head moves in a second as it catches up; 0 suits the clip",
         "length",
-        title="Catch Up /s",
+        title="Catch-Up (m/s)",
         by_hand=1,
     )
     poses: bool = setting(
-        True, "bool", "Also bake the 27 additive poses of the box, for an engine to blend", title="Poses for Engines"
+        True,
+        "bool",
+        "Also bake 27 additive poses of the head held off centre, for an engine to blend",
+        title="Poses for Engines",
     )
     bones: tuple[str, ...] = chain_setting()
     replace: bool = replace_setting()

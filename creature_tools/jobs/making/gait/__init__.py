@@ -13,24 +13,30 @@ class Settings(JobSettings):
         ("walk",), "texts", "The clips to make", choices=KINDS, metavar="KIND", title="Gaits"
     )
     pace: float = number(
-        100.0, 30, 200, "The speed, against what is natural for these legs", "percent", in_presets=True
+        100.0, 30, 200, "The speed, as a share of what is natural for these legs", "percent", in_presets=True
     )
     speed: float = number(
         0.0,
         0,
         100_000,
         "The exact speed, in the scene's units a second; 0 goes by the pace",
-        title="Speed /s",
+        title="Exact Speed (m/s)",
         by_hand=1,
     )
-    heaviness: float = number(0.0, 0, 100, "Slower, lower, and with more sway", "percent", in_presets=True)
+    heaviness: float = number(
+        0.0, 0, 100, "A heavier body steps more slowly, stays lower and sways more", "percent", in_presets=True
+    )
     bounce: float = number(100.0, 0, 300, "How far the body bobs", "percent", in_presets=True)
     crouch: float = number(0.0, 0, 40, "How much lower the hips are carried", "percent", in_presets=True)
     step_height: float = number(100.0, 30, 300, "How high the feet are lifted", "percent", in_presets=True)
     swagger: float = number(100.0, 0, 250, "How far hips, shoulders and arms swing", "percent", in_presets=True)
     limp: float = number(0.0, 0, 100, "How badly one leg limps", "percent", in_presets=True)
     limp_leg: str = setting(
-        "", "text", "The leg that limps, by its name or a bone's; if empty, the first", picks="bone"
+        "",
+        "text",
+        "The leg that limps, by its name or a bone's; if empty, the first",
+        picks="bone",
+        title="Limping Leg",
     )
     replace: bool = replace_setting()
     anatomy: str = anatomy_setting()

@@ -7,7 +7,7 @@ MIRRORED = "_mirrored"
 
 
 class Settings(JobSettings):
-    action: tuple[str, ...] = setting((), "texts", "The clips", picks="clip")
+    action: tuple[str, ...] = setting((), "texts", "The clips to mirror", picks="clip")
     replace: bool = replace_setting()
     anatomy: str = anatomy_setting()
 

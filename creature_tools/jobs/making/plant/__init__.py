@@ -7,7 +7,7 @@ PLANTED = "_planted"
 
 
 class Settings(JobSettings):
-    action: tuple[str, ...] = setting((), "texts", "The clips", picks="clip")
+    action: tuple[str, ...] = setting((), "texts", "The clips whose feet to plant", picks="clip")
     replace: bool = replace_setting()
     anatomy: str = anatomy_setting()
 

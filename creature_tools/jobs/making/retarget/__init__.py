@@ -7,8 +7,10 @@ _FILES = ".blend", ".glb", ".gltf", ".fbx", ".bvh"
 
 
 class Settings(JobSettings):
-    from_: str = setting("", "file_in", "The donor: the file that has the clips", choices=_FILES, title="Donor File")
-    action: tuple[str, ...] = setting((), "texts", "The donor's clips; if empty, all", picks="foreign")
+    from_: str = setting("", "file_in", "The file that has the clips to borrow", choices=_FILES, title="Donor File")
+    action: tuple[str, ...] = setting(
+        (), "texts", "The donor's clips to borrow, by name; if empty, all", picks="foreign"
+    )
     from_armature: str = setting(
         "",
         "text",
@@ -16,13 +18,30 @@ class Settings(JobSettings):
         picks="object",
         title="Donor Armature",
     )
-    keep_timing: bool = setting(False, "bool", "Keep the cadence of gaits, whatever the size")
-    match: str = setting("", "file_in", "A saved match, with your corrections", choices=(".json",), title="Match File")
-    save_match: str = setting("", "file_out", "Write which bone follows which, to correct", choices=(".json",))
+    keep_timing: bool = setting(
+        False, "bool", "Keep the cadence of gaits. Otherwise a larger creature steps more slowly"
+    )
+    match: str = setting(
+        "",
+        "file_in",
+        "A file that says which bone follows which: a saved match, with your corrections",
+        choices=(".json",),
+        title="Match File",
+    )
+    save_match: str = setting(
+        "",
+        "file_out",
+        "A .json file in which to write which bone follows which, for you to correct",
+        choices=(".json",),
+    )
     replace: bool = replace_setting()
     anatomy: str = anatomy_setting()
     from_anatomy: str = setting(
-        "", "file_in", "A file that describes the donor's body", choices=(".json",), title="Donor Anatomy"
+        "",
+        "file_in",
+        "A saved anatomy of the donor, if its body is found wrongly",
+        choices=(".json",),
+        title="Donor Anatomy",
     )
 
 

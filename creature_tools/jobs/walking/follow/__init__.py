@@ -9,15 +9,21 @@ TOOL, FOLLOW = "follow", "_follow"
 
 class Settings(FromCycles):
     path: tuple[str, ...] = setting(
-        (), "texts", "A curve, an empty whose children are waypoints, or each waypoint", picks="object"
+        (), "texts", "The way to walk: a curve, an empty whose children are waypoints, or each waypoint", picks="object"
     )
     ground: str = ground_setting()
-    obstacle: tuple[str, ...] = setting((), "texts", "A mesh that it needs room beside", picks="object")
-    target: str = setting("", "text", "An object to look at on the way, as a layer", picks="object")
+    obstacle: tuple[str, ...] = setting(
+        (), "texts", "A mesh to check the path against: it says where the body would hit that", picks="object"
+    )
+    target: str = setting("", "text", "An object to look at on the way, as a layer", picks="object", title="Look At")
     scene: str = scene_setting()
-    variation: float = number(100.0, 0, 200, "How much the two variations are blended in", "percent")
+    variation: float = number(
+        100.0, 0, 200, "How much the body tilts from side to side at random, so that no two cycles are alike", "percent"
+    )
     seed: float = seed_setting()
-    slope_limit: float = number(40.0, 1, 1000, "Steeper ground is marked", "percent")
+    slope_limit: float = number(
+        40.0, 1, 1000, "Ground that is steeper than this, as rise over run, is marked in red", "percent"
+    )
     follow_through: float = follow_through_setting()
 
 

@@ -7,13 +7,17 @@ TOOL, LOOSE = "follow-through", "_loose"
 
 
 class Settings(JobSettings):
-    action: str = setting("", "text", "The clip", picks="clip")
+    action: str = setting("", "text", "The clip to loosen", picks="clip")
     bones: tuple[str, ...] = setting(
-        (), "texts", "The first bone of each chain; if empty, the tail, ears and the like", picks="bone"
+        (),
+        "texts",
+        "The first bone of each chain; if empty, the tail, ears and the like",
+        picks="bone",
+        title="Chain Start",
     )
     amount: float = number(100.0, 1, 300, "How far the chains lag", "percent")
     swing: float = number(
-        0.7, 0.1, 5, "The seconds in which a chain as long as a leg swings to and fro", title="Swing (s)"
+        0.7, 0.1, 5, "The seconds in which a chain as long as a leg swings to and fro", title="Swing Time (seconds)"
     )
     replace: bool = replace_setting()
     anatomy: str = anatomy_setting()

@@ -12,19 +12,38 @@ class Settings(JobSettings):
     ground: str = ground_setting()
     scene: str = scene_setting()
     threshold: float = number(
-        18.0, 2, 60, "How far from home a foot stays put, of leg length", "percent", title="Step After"
+        18.0,
+        2,
+        60,
+        "How far a foot gets from its rest place under the body before it steps, as a share of leg length",
+        "percent",
+        title="Step After",
     )
-    overshoot: float = number(80.0, 0, 95, "How far past home it steps, of the threshold", "percent")
+    overshoot: float = number(
+        80.0,
+        0,
+        95,
+        "How far past its rest place a foot lands, as a share of the distance that sets off a step",
+        "percent",
+    )
     speed: float = number(
         0.0,
         0,
         100,
-        "Of a stepping foot, in leg lengths a second; 0 suits the body's",
+        "How fast a foot steps, in leg lengths a second; 0 suits the body's speed",
         title="Foot Speed (legs/s)",
         by_hand=2,
     )
-    height: float = number(12.0, 1, 60, "How high a step goes, of leg length", "percent", title="Step Height")
-    inaccuracy: float = number(10.0, 0, 50, "How far a step may miss, of the threshold", "percent")
+    height: float = number(
+        12.0, 1, 60, "How high a foot is lifted, as a share of leg length", "percent", title="Step Height"
+    )
+    inaccuracy: float = number(
+        10.0,
+        0,
+        50,
+        "How far a foot may miss its place at random, as a share of the distance that sets off a step",
+        "percent",
+    )
     seed: float = seed_setting()
     replace: bool = replace_setting()
     anatomy: str = anatomy_setting()

@@ -13,8 +13,10 @@ class Settings(Armed):
     torso: float = number(
         70.0, 0, 100, "The torso's part in the turn; the arms do the rest", "percent", title="Torso Share"
     )
-    lag: float = number(3.0, 0, 30, "How much later than the body the weapon turns", "frames")
-    blend: float = number(8.0, 0, 1000, "Frames in which it takes aim, and lets go; 0 holds it throughout", "frames")
+    lag: float = number(3.0, 0, 30, "How much later than the body the weapon turns", "frames", title="Weapon Lag")
+    blend: float = number(
+        8.0, 0, 1000, "The frames in which it takes aim, and lets go. With none, it aims throughout", "frames"
+    )
     left_grip: tuple[float, ...] = setting((), "numbers", "Store the left hand's place in the weapon's space: X Y Z")
     right_grip: tuple[float, ...] = setting((), "numbers", "Store the right hand's place in the weapon's space: X Y Z")
     replace: bool = replace_setting()

@@ -7,10 +7,10 @@ TOOL = "flinch"
 
 
 class Settings(JobSettings):
-    action: str = setting("", "text", "The clip whose first pose they are made on", picks="clip")
-    count: float = number(4, 1, 32, "How many", whole=True)
+    action: str = setting("", "text", "The clip on whose first pose the flinches are made", picks="clip")
+    count: float = number(4, 1, 32, "How many different flinches to bake", whole=True)
     angle: float = number(12.0, 0.1, 60, "The most that the torso flicks", "degrees")
-    length: float = number(10, 3, 200, "Of each", "frames", whole=True)
+    length: float = number(10, 3, 200, "How long each flinch lasts", "frames", whole=True)
     seed: float = seed_setting()
     replace: bool = replace_setting()
     anatomy: str = anatomy_setting()

@@ -9,11 +9,11 @@ TOOL = "recoil"
 
 class Settings(Armed):
     fire: str = setting("single", "choice", "One shot, a burst, or a loop", choices=("single", "burst", "loop"))
-    shots: float = number(3, 1, 200, "In a burst", whole=True)
+    shots: float = number(3, 1, 200, "How many shots a burst has", whole=True, title="Burst Shots")
     kick: tuple[float, ...] = setting(
         (-6.0, 0.0, 0.0),
         "numbers",
-        "Ahead, left and up, in % of arm length",
+        "How far the weapon is thrown, as three numbers: ahead, left and up, in % of arm length",
         least=-50,
         most=50,
         in_presets=True,
@@ -25,12 +25,22 @@ class Settings(Armed):
     body_rotation: float = number(
         3.0, -45, 45, "How far arms, torso and head rock back in all", "degrees", in_presets=True, title="Body Rock"
     )
-    rate: float = number(8.0, 0.05, 100, "Shots in a second", in_presets=True, title="Shots /s")
-    recovery: float = number(0.25, 0.02, 10, "Seconds in which a shot dies away", in_presets=True, title="Recovery (s)")
-    fov_kick: float = number(
-        1.5, 0.5, 4, "How far the camera's view widens", "degrees", in_presets=True, title="View Kick"
+    rate: float = number(8.0, 0.05, 100, "Shots in a second", in_presets=True, title="Fire Rate (per second)")
+    recovery: float = number(
+        0.25, 0.02, 10, "Seconds in which a shot dies away", in_presets=True, title="Recovery (seconds)"
     )
-    over_aim: bool = setting(True, "bool", "Make it to lie over the clip's aim layer, if there is one")
+    fov_kick: float = number(
+        1.5,
+        0.5,
+        4,
+        "How far a game's camera should widen its view at each shot",
+        "degrees",
+        in_presets=True,
+        title="View Kick",
+    )
+    over_aim: bool = setting(
+        True, "bool", "Make the recoil to play over the clip's aim layer, if there is one", title="On Top of Aim"
+    )
     replace: bool = replace_setting()
     anatomy: str = anatomy_setting()
 
