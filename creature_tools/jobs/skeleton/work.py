@@ -19,7 +19,7 @@ from ...motion.math import rotations as rot
 from ...scene import lookup
 from ...scene.loading import files
 from ...scene.skinning import armatures, choosing, groups, marks
-from ...scene.skinning.shapes import read_shape
+from ...scene.skinning.shapes import read_shape, require_paired
 from ..job import Steps, share
 from ..report import Report
 from ..selection import enter_object_mode
@@ -124,15 +124,14 @@ def rig_meshes(meshes: Sequence[Any], settings: Settings) -> Steps[SkeletonRepor
             raise WouldLoseWork(f"'{mesh.name}' has weights in groups called {taken}", "Rename those to keep them")
     frame = rot.inverse(proposal.place)
     binding = yield from about(meshes, share(bind(shape.surface, joints, frame), 0.45, 0.5))
+    require_paired(shape, joints.names, binding)
 
     stems = {each.name.rpartition("_")[0] for each in meshes[:3]}  # of Knight_Head and Knight_Body
     name = f"{(len(meshes) > 1 == len(stems) and stems.pop()) or meshes[0].name}_rig"
     stale = {*joints.names, *(bone.name for each in old_rigs for bone in each.data.bones)}
-    rig = armatures.build(proposal, name, next(iter(meshes[0].users_collection), bpy.context.scene.collection))
-    install(rig, meshes, shape, joints, binding, stale)
-    warnings = proposal.warnings + [
-        f"'{each.name}' no longer moves these meshes." for each in old_rigs if not _dropped(each)
-    ]
+    rig = armatures.build(proposal, name, meshes[0])
+    warnings = proposal.warnings + install(rig, meshes, shape, joints, binding, stale)
+    warnings += [f"'{each.name}' no longer moves these meshes." for each in old_rigs if not _dropped(each)]
     rig.name = rig.data.name = name
     legs, arms, vertices = (
         len(proposal.anatomy.legs),

@@ -15,7 +15,7 @@ from ...motion.analysis.binding.weights import MOST_BONES, Binding, bind
 from ...scene import renames
 from ...scene.annotations import ANATOMY
 from ...scene.skinning import armatures, choosing, groups, marks
-from ...scene.skinning.shapes import Shape, read_shape
+from ...scene.skinning.shapes import Shape, read_shape, require_paired
 from ...scene.skins import holder_bone
 from ...storage import listed
 from ..job import Steps, share
@@ -61,14 +61,15 @@ def make(results: Results, settings: Settings) -> Steps[SkinReport]:
         if not settings.replace and groups.has_others_weights(mesh, named):
             raise WouldLoseWork(f"'{mesh.name}' has weights that were painted, or made by another tool", "Keep them")
     # A new plate of armour is bound through the body that wears it.
-    shape = read_shape(list(dict.fromkeys(meshes + [each for each in worn if each.visible_get()])))
+    shape = read_shape(meshes, [each for each in worn if each.visible_get()])
     binding = yield from about([rig], share(bind(shape.surface, joints), 0, 0.95))
-    install(rig, meshes, shape, joints, binding, named)
+    require_paired(shape, joints.names, binding)
+    warnings = install(rig, meshes, shape, joints, binding, named)
     if ANATOMY in rig:
         renames.remember_bones(rig)  # they are known by their places, which may have moved
     own = np.concatenate([shape.vertices[each] for each in meshes])
     bones = len(np.unique(binding.bones[own][binding.weights[own] > 0]))
-    return SkinReport(rig.name, [each.name for each in meshes], len(own), bones, binding.rigid_pieces, [])
+    return SkinReport(rig.name, [each.name for each in meshes], len(own), bones, binding.rigid_pieces, warnings)
 
 
 def _meshes_for(rig: Any, joints: Joints, worn: list[Any]) -> list[Any]:
@@ -91,10 +92,16 @@ def about(objects: Sequence[Any], steps: Steps[T]) -> Steps[T]:
 
 def install(
     rig: Any, meshes: Sequence[Any], shape: Shape, joints: Joints, binding: Binding, stale: Collection[str]
-) -> None:
-    """`stale` names the vertex groups that the new weights replace."""
+) -> list[str]:
+    """Returns warnings. `stale` names the vertex groups that the new weights replace."""
+    movers = dict.fromkeys(filter(None, (groups.lost_mover(each, rig) for each in meshes)))
     for mesh in meshes:
         own = shape.vertices[mesh]
         groups.write_groups(mesh, joints.names, binding.bones[own], binding.weights[own], stale)
         groups.attach(mesh, rig, shape.places[mesh])
     bpy.context.view_layer.update()
+    return [
+        f"The animation of '{each.name}' no longer moves these meshes. To keep it, parent '{rig.name}' to it."
+        for each in movers
+        if each.type != "ARMATURE"
+    ]

@@ -17,7 +17,8 @@ from ..scenes import in_edit_mode
 from .marks import FOUND
 
 
-def build(proposal: Proposal, name: str, collection: Any) -> Any:
+def build(proposal: Proposal, name: str, beside: Any) -> Any:
+    """It goes into a collection of the object `beside`, if the scene shows one."""
     data: Any = bpy.data.armatures.new(name)
     with in_edit_mode(data):
         for each in proposal.bones:
@@ -30,11 +31,18 @@ def build(proposal: Proposal, name: str, collection: Any) -> Any:
     data.use_mirror_x = proposal.is_symmetric  # a joint that is moved in Edit Mode takes its twin along
     rig = bpy.data.objects.new(name, data)
     rig.matrix_world, rig.show_in_front = Matrix(proposal.place.tolist()), True
-    collection.objects.link(rig)
+    shown = _shown_collections(bpy.context.view_layer.layer_collection)
+    next((each for each in beside.users_collection if each in shown), bpy.context.scene.collection).objects.link(rig)
     bpy.context.view_layer.update()
     annotations.store_anatomy(rig, proposal.anatomy)
     ownership.restamp(rig, {FOUND: _facts(rig)})
     return rig
+
+
+def _shown_collections(layer: Any) -> list[Any]:
+    if layer.exclude or layer.hide_viewport or layer.collection.hide_viewport:
+        return []
+    return [layer.collection, *(each for child in layer.children for each in _shown_collections(child))]
 
 
 def is_spare(rig: Any) -> bool:

@@ -17,6 +17,7 @@ from ..geometry.weights import read_weights
 _STEPS = 1024  # of a weight: all vertices that have the same are added to a group in one call
 _FACT = "weights"
 _MOVES = "location", "rotation", "scale", "delta_"
+_CARRIERS = "ARMATURE", "CHILD_OF", "CLAMP_TO", "COPY_LOCATION", "COPY_TRANSFORMS", "FOLLOW_PATH"  # constraints
 
 
 def require_bindable(mesh: Any) -> None:
@@ -24,12 +25,34 @@ def require_bindable(mesh: Any) -> None:
         raise CreatureError(f"'{mesh.name}' comes from a library, so it cannot take weights. Make it local first.")
     if mesh.mode == "EDIT":
         raise CreatureError(f"'{mesh.name}' is in Edit Mode. Leave it first.")
-    action = mesh.animation_data and mesh.animation_data.action
-    if action and any(curve.data_path.startswith(_MOVES) for curve in compat.curves(action, mesh)):
+    if _is_animated(mesh):
         raise CreatureError(
             f"'{mesh.name}' is animated as an object, which would move it off its bones. Clear that animation, or "
             "keep it with Add Armature, as every other command does."
         )
+    if held := [each for each in mesh.constraints if each.type in _CARRIERS and each.enabled and each.influence]:
+        raise CreatureError(
+            f"The constraint '{held[0].name}' of '{mesh.name}' would move it off its bones. Apply it first."
+        )
+
+
+def _is_animated(owner: Any) -> bool:
+    if not (data := owner.animation_data):
+        return False
+    strips = (strip for track in data.nla_tracks if data.use_nla and not track.mute for strip in track.strips)
+    actions = filter(None, (data.action, *(each.action for each in strips if not each.mute)))
+    return any(curve.data_path.startswith(_MOVES) for action in actions for curve in compat.curves(action, owner))
+
+
+def lost_mover(mesh: Any, rig: Any) -> Any:
+    """The animated object that a mesh hangs from, and will not follow once it hangs from `rig`. Or None."""
+    kept = _ancestors(rig)
+    lost = (each for each in _ancestors(mesh) if each != rig and each not in kept)
+    return next(filter(_is_animated, lost), None)
+
+
+def _ancestors(child: Any) -> list[Any]:
+    return [child.parent, *_ancestors(child.parent)] if child.parent else []
 
 
 def has_others_weights(mesh: Any, bones: Collection[str]) -> bool:
@@ -79,7 +102,10 @@ def write_groups(mesh: Any, names: Sequence[str], bones: Ints, weights: Floats, 
 def attach(mesh: Any, rig: Any, place: Floats) -> None:
     """The mesh stays at `place` in the world, and keeps its own location, rotation and scale."""
     skins = [each for each in mesh.modifiers if each.type == "ARMATURE"]
-    if not any(each.object == rig for each in skins):
+    if own := [each for each in skins if each.object == rig]:
+        if not any(each.use_vertex_groups for each in own):  # it went by envelopes
+            own[0].use_vertex_groups, own[0].use_bone_envelopes = True, False
+    else:
         for each in skins:
             mesh.modifiers.remove(each)
         mesh.modifiers.new("Armature", "ARMATURE").object = rig

@@ -182,3 +182,8 @@ def test_what_is_no_creature_is_refused_and_left_as_it_was(thing, words):
 def test_hints_that_contradict_each_other_are_refused():
     with pytest.raises(CreatureError, match="'quadruped' has 4 legs, and not 6"):
         skeleton.Settings(kind="quadruped", legs=6)
+
+
+def test_a_wrong_odd_number_of_legs_is_refused_with_the_right_one():
+    with pytest.raises(CreatureError, match="shows 4 legs, and not 3"):
+        rigged(clay.beast(), voxel=0.03, legs=3)

@@ -44,8 +44,10 @@ def require_one(figure: Figure) -> None:
         raise CreatureError("is several things that lie apart, and no one creature. Pick its own meshes (--mesh).")
 
 
-def require_count(legs: list[Pair], wanted: int) -> None:
+def require_count(legs: list[Pair], pairs: list[Pair], wanted: int) -> None:
+    """`legs` were taken from `pairs`, of which an odd number may have left some out."""
     if (found := sum(len(each.props) for each in legs)) < wanted:
+        found = max(found, 2 * sum(each.odds > 0 for each in pairs))
         raise CreatureError(f"shows {found} legs, and not {wanted}. Give that number, or {_STAND_IT}.")
 
 

@@ -107,7 +107,7 @@ def _counted(figure: Figure, pairs: list[Pair], wanted: int, hints: Hints) -> li
         return [stance.hidden_legs(figure)]
     if wanted % 2 and (middle := stance.middle_leg(figure)):
         legs.append(middle)
-    doubts.require_count(legs, wanted)
+    doubts.require_count(legs, pairs, wanted)
     return legs
 
 
