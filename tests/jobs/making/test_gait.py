@@ -10,7 +10,7 @@ from creature_tools.errors import CreatureError, WouldLoseWork
 from creature_tools.jobs import export, presets, turns
 from creature_tools.jobs import rig as rigging
 from creature_tools.jobs.layers import neck
-from creature_tools.jobs.making import gait
+from creature_tools.jobs.making import gait, mirror
 from creature_tools.jobs.selection import picked_clip
 from creature_tools.jobs.walking import locomotion
 from creature_tools.samples.creature import add_sample
@@ -128,7 +128,7 @@ def test_an_idle_breathes_and_shifts_its_weight_on_feet_that_stay():
     assert np.ptp(steps.played.head("head")[:, 1]) > 0.005
 
 
-def test_a_body_with_no_legs_slithers_in_its_own_track():
+def add_snake():
     rig = bpy.data.objects.new("Snake", bpy.data.armatures.new("Snake"))
     bpy.context.scene.collection.objects.link(rig)
     bpy.context.view_layer.objects.active = rig
@@ -138,6 +138,11 @@ def test_a_body_with_no_legs_slithers_in_its_own_track():
         bone.head, bone.tail = (0, -0.1 * number, 0.02), (0, -0.1 * number - 0.1, 0.02)
         bone.parent = rig.data.edit_bones.get(str(number - 1))
     bpy.ops.object.mode_set(mode="OBJECT")
+    return rig
+
+
+def test_a_body_with_no_legs_slithers_in_its_own_track():
+    rig = add_snake()
     stride, joints = gait.run(rig).clips[0].figures["stride"], play(rig, "Walk").heads()[:, 2:12]
     joints[..., 1] -= np.linspace(0, stride, len(joints))[:, None]
     along, goes = joints[1:-1, 2:] - joints[1:-1, :-2], joints[2:, 1:-1] - joints[:-2, 1:-1]
@@ -182,6 +187,7 @@ def test_an_artists_clip_is_never_replaced_and_ours_is_unless_it_was_edited():
         ({"kind": ("walk", "gallop")}, "has 2 legs, so it cannot gallop"),
         ({"kind": "wlak"}, "'walk'"),
         ({"speed": 40}, "cannot walk so fast"),
+        ({"speed": 1e-12}, "cannot walk so slowly"),
         ({"speed": 1, "kind": "walk run"}, "one by one"),
         ({"limp": 50, "limp_leg": "head"}, "'leg.L', 'leg.R'"),
     ],
@@ -224,3 +230,42 @@ def test_a_rigify_rig_walks_on_its_controls():
     moving = {it.group.name for it in compat.curves(bpy.data.actions["Walk"], rig) if len(it.keyframe_points) > 1}
     assert {"torso", "foot_ik.L", "front_foot_ik.R"} <= moving
     assert not [name for name in moving if name.startswith(("DEF-", "ORG-", "MCH-"))]
+
+
+def test_a_body_with_no_legs_meets_an_exact_speed_in_its_own_track():
+    rig = add_snake()
+    usual = gait.run(rig).clips[0].figures["stride"]
+    for speed in (0.3, 1):
+        figures = gait.run(rig, gait.Settings(speed=speed)).clips[0].figures
+        assert figures["speed"] == pytest.approx(speed)
+        assert (len(play(rig, "Walk").heads()) - 1) / 24 * speed == pytest.approx(usual, rel=0.04)
+    for speed, words in ((40, "so fast"), (1e-9, "so slowly")):
+        with pytest.raises(CreatureError, match=words):
+            gait.run(rig, gait.Settings(speed=speed))
+
+
+def test_the_mirror_image_of_a_slither_keeps_its_stride():
+    rig = add_snake()
+    stride = gait.run(rig).clips[0].figures["stride"]
+    mirror.run(rig, mirror.Settings("Walk"))
+    made = turns.run(rig, turns.Settings("Walk_mirrored")).as_json()
+    assert made["sets"][0]["stride"] == pytest.approx(stride, rel=1e-3)
+
+
+@pytest.mark.parametrize("scale", [(1, 2, 1), (1, 1, 2)])
+def test_an_exact_speed_is_met_by_a_rig_that_is_scaled_unevenly(scale):
+    rig = add_person()
+    rig.scale = scale
+    figures = gait.run(rig, gait.Settings(speed=1.5)).clips[0].figures
+    steps = Steps(rig, "Walk", PERSON_LEGS)
+    assert abs(steps.stride) * steps.leg * 24 / figures["frames"] == pytest.approx(1.5, rel=0.01)
+
+
+def test_the_top_speed_is_told_in_the_scenes_units_and_can_be_typed_back():
+    rig = add_person(size=100)
+    bpy.context.scene.unit_settings.scale_length = 0.01
+    with pytest.raises(CreatureError, match="so fast") as refusal:
+        gait.run(rig, gait.Settings(speed=9000))
+    most = float(str(refusal.value).split("up to ")[1].split(",")[0])
+    assert 300 < most < 400
+    assert gait.run(rig, gait.Settings(speed=most)).clips[0].figures["speed"] == pytest.approx(most)

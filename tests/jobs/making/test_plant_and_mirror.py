@@ -5,8 +5,9 @@ import pytest
 from creature_tools.errors import CreatureError
 from creature_tools.jobs import rig as rigging
 from creature_tools.jobs.making import gait, mirror, plant
+from creature_tools.motion.model.anatomy import ClipNotes
 from creature_tools.samples.creature import add_sample
-from creature_tools.scene import compat
+from creature_tools.scene import annotations, compat
 from support.disguises import disguise
 from support.playing import contents, hide_meshes, play
 from support.steps import PERSON_LEGS, Steps, add_person, key
@@ -122,3 +123,14 @@ def test_a_refusal_says_why_and_leaves_nothing(tool, clip, words):
     with pytest.raises(CreatureError, match=words):
         tool.run(rig, tool.Settings(clip))
     assert contents() == before
+
+
+def test_corrections_to_a_clip_come_along_as_far_as_they_still_hold():
+    rig = add_person()
+    gait.run(rig)
+    annotations.store_notes(bpy.data.actions["Walk"], ClipNotes((0, 24), 1.3, {"leg.L": ((0, 14),)}))
+    for tool in (mirror, plant):
+        tool.run(rig, tool.Settings("Walk"))
+    image, planted = (annotations.stored_notes(bpy.data.actions[f"Walk_{each}"]) for each in ("mirrored", "planted"))
+    assert (image, planted) == (ClipNotes((0, 24), 1.3, {"leg.R": ((0, 14),)}), ClipNotes((0, 24)))
+    assert np.ptp(play(rig, "Walk_mirrored").head("toe.R")[3:12, 2]) < 0.01

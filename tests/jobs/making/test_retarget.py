@@ -223,3 +223,19 @@ def test_motion_capture_whose_rest_pose_hangs_from_the_origin_stands_on_the_grou
     steps = Steps(rig, carried(rig, str(tmp_path / "sway.bvh")).clips[0].action, PERSON_LEGS, on_the_spot=False)
     assert np.abs(steps.heights).max() < 0.03
     assert steps.slide < 0.01
+
+
+@pytest.mark.parametrize("names", [("mixamo.com", "Take 001"), ("Wave", "Wave:BaseAnimation")])
+def test_clips_whose_plain_names_would_be_alike_keep_their_own(tmp_path, names):
+    rig = add_person()
+    for last, name in zip((9, 15), names):
+        rig.animation_data_create().action = None
+        key(rig, "arm.L", 1)
+        key(rig, "arm.L", last, (0, -70, 0))
+        rig.animation_data.action.name, rig.animation_data.action.use_fake_user = name, True
+    files.save_blend(tmp_path / "donor.blend")
+    files.new_file()
+    rig = add_person(legs=1.3)
+    for _ in range(2):
+        carried(rig, str(tmp_path / "donor.blend"))
+    assert {each.name: len(play(rig, each).heads()) for each in bpy.data.actions} == dict(zip(names, (9, 15)))

@@ -11,17 +11,19 @@ from ....motion.analysis.figure import Figure
 from ....motion.model.anatomy import ClipNotes
 from ....motion.model.body import Body
 from ....motion.planners.gaits.plan import MadeGait, make_gait
-from ....motion.planners.gaits.timing import Manner, Timing, kinds_for, timing_of
+from ....motion.planners.gaits.slither import slither_timing
+from ....motion.planners.gaits.timing import Manner, Speed, Timing, kinds_for, timing_of
 from ....motion.solver.posing import Poser
 from ....scene import annotations
 from ....scene.clips.keying import Posing
 from ....scene.clips.sampling import frame_rate
 from ....scene.props import prop_corners
-from ....scene.rigs import metres_per_unit, scale_of
+from ....scene.rigs import metres_per_unit
 from ....storage import folded
 from ...gait_clip import doubts_of, inputs_digest
 from ...job import Steps, share
 from ...results import Results
+from ..scales import Scales, scales_of
 from . import Settings
 
 _MAKER = "gait"
@@ -30,8 +32,8 @@ _MOST_SLIDE, _TONED_BY = 0.045, 0.25  # of leg length, and of the settings
 
 def make(results: Results, settings: Settings) -> Steps[None]:
     rest, kinds = results.at_rest(), settings.kinds()
-    body, scale = results.analysis.body(rest), scale_of(rest.world)
-    poser = Poser(body, rest.clip.pose[0])
+    body = results.analysis.body(rest)
+    poser, scales = Poser(body, rest.clip.pose[0]), scales_of(body, rest.world)
     figure, manner = Figure(body, poser.rest, prop_corners(results.rig)), _manner(body, settings)
     for kind in kinds:
         if kind not in (known := kinds_for(figure)):
@@ -43,15 +45,15 @@ def make(results: Results, settings: Settings) -> Steps[None]:
     inputs = inputs_digest(rest.reading, body.skeleton, body.anatomy, ClipNotes())
     clips = []
     for number, kind in enumerate(kinds):
-        timing, made = _within_limits(results, poser, figure, kind, manner, scale)
+        timing, made = _within_limits(results, poser, figure, kind, manner, scales)
         frames = np.arange(timing.count + 1.0)
         posing = Posing.of(frames, rest.clip.channels[np.zeros(timing.count, int)], made.posed)
         keying = results.key(rest, body.skeleton, posing)
         (clip,), _, (poses,) = yield from share(keying, number / len(kinds), 1 / len(kinds))
         slide = made.slide(body.frame @ poses)
-        stride, seconds = made.stride * scale, timing.count / frame_rate()
+        stride, seconds = made.stride * scales.ahead, timing.count / frame_rate()
         if stride and not body.legs:  # no feet will tell it to the other tools
-            annotations.store_notes(clip, ClipNotes(stride=stride))
+            annotations.store_notes(clip, ClipNotes(stride=made.stride * scales.ground))
         about = f"{timing.count} frames" + f", stride {stride:.3g}, speed {stride / seconds:.3g}" * bool(stride)
         figures = {"frames": timing.count, "stride": stride, "speed": stride / seconds, "duty": round(timing.duty, 3)}
         results.add_original(clip, kind.title(), _MAKER, inputs, about, slide, **figures)
@@ -61,13 +63,16 @@ def make(results: Results, settings: Settings) -> Steps[None]:
 
 
 def _within_limits(
-    results: Results, poser: Poser, figure: Figure, kind: str, manner: Manner, scale: float
+    results: Results, poser: Poser, figure: Figure, kind: str, manner: Manner, scales: Scales
 ) -> tuple[Timing, MadeGait]:
-    """Tones the manner down until the legs can follow it. `scale` is the scene's units in one of the armature's."""
-    metres, speed, kept = scale * metres_per_unit(bpy.context.scene), results.settings.speed / scale, 1.0
+    """Tones the manner down until the legs can follow it."""
+    metres, rate, kept = scales.up * metres_per_unit(bpy.context.scene), frame_rate(), 1.0
+    speed = Speed(results.settings.speed / scales.ahead, scales.ahead)
     while True:
         own = manner.toned_down(kept)
-        timing = timing_of(figure, kind, own, metres, frame_rate(), speed)
+        timing = timing_of(figure, kind, own, metres, rate, speed)
+        if not figure.stands:
+            timing = slither_timing(figure, timing, own, rate, speed)
         made = make_gait(poser, figure, timing, own)
         if made.slide(poser.body.frame @ made.posed.wanted) < _MOST_SLIDE or own == manner.toned_down(0):
             if kept < 1:

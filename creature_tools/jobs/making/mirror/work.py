@@ -11,10 +11,11 @@ from .... import storage
 from ....errors import CreatureError
 from ....motion.analysis.anatomy.mirror_pairs import MirrorPairs, mirror_pairs
 from ....motion.math import rotations as rot
+from ....motion.model.anatomy import ClipNotes
 from ....motion.model.body import Body
 from ....motion.model.skeleton import heads
 from ....motion.planners.mirror import mirrored
-from ....scene import lookup
+from ....scene import annotations, lookup
 from ....scene.clips import foreign, non_bone_curves
 from ....scene.clips.keying import bones_to_key
 from ....scene.clips.reading import Reading, read_curves
@@ -65,6 +66,7 @@ def _mirror(results: Results, body: Body, pairs: MirrorPairs, source: bpy.types.
     channels = mirrored(skeleton, pairs, sampled.clip.channels)
     clip = foreign.write_clip(rig, frames, channels, keyed, _shapes(reading, frames), results.made, others)
     non_bone_curves.copy_notes(source, clip, frames)
+    annotations.store_notes(clip, _swapped_notes(body, pairs, results.analysis.notes(source)))
     clip.use_frame_range, clip.frame_start, clip.frame_end = (
         source.use_frame_range,
         source.frame_start,
@@ -98,6 +100,13 @@ def _swapped(rig: bpy.types.Object, sheet: Sheet, twins: dict[str, str]) -> Shee
         addresses.append((other if has_path(rig, other) else path, index))
         groups.append(twins.get(group, group))
     return replace(sheet, addresses=addresses, groups=groups)
+
+
+def _swapped_notes(body: Body, pairs: MirrorPairs, notes: ClipNotes) -> ClipNotes:
+    """Each leg's corrected stances go to its twin."""
+    names = {leg.bones[0]: leg.name for leg in body.legs}
+    twins = {name: names.get(int(pairs.twins[bone]), name) for bone, name in names.items()}
+    return replace(notes, stances={twins.get(leg, leg): each for leg, each in notes.stances.items()})
 
 
 def _shapes(reading: Reading, frames: np.ndarray) -> list[tuple[bpy.types.Key, foreign.Shapes]]:

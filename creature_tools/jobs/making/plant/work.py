@@ -12,10 +12,12 @@ from ....errors import CreatureError
 from ....motion.analysis.clip_contacts import skimming
 from ....motion.math import rotations as rot
 from ....motion.math.rotations import Floats
+from ....motion.model.anatomy import ClipNotes
 from ....motion.model.goals import Goals
 from ....motion.model.skeleton import heads
 from ....motion.planners.plant import Planting, planted, stepping
 from ....motion.solver.solve import Posed, Solver
+from ....scene import annotations
 from ....scene.clips.made.roles import role_of, set_role
 from ....scene.clips.non_bone_curves import copy_clip
 from ....scene.clips.sampling import frame_rate, sample_whole
@@ -59,6 +61,8 @@ def _plant(results: Results, source: bpy.types.Action) -> Steps[bpy.types.Action
         results.discard_since(made)
         action, poses, after = copy_clip(editor.sampled.reading, results.made), editor.pose, before
     moved = float(rot.norm(heads(poses[:, body.hips] - editor.pose[:, body.hips])).max()) / body.size
+    # Its stride and stances are new, but its cycle lies where it did.
+    annotations.store_notes(action, ClipNotes(cycle=results.analysis.notes(source).cycle))
     if role := role_of(source):
         set_role(action, replace(role, spaces={}))
     figures = {"slide_before": round(100 * before, 3), "hips_moved": round(100 * moved, 3)}

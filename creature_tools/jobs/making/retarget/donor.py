@@ -28,11 +28,12 @@ from ....scene.loading import files
 from ....scene.loading.clip_files import by_plain_name
 from ....scene.loading.object_clips import rigid_characters
 from ....scene.loading.rigid_rig import rig_character
-from ....scene.rigs import metres_per_unit, scale_of
+from ....scene.rigs import metres_per_unit
 from ....storage import folded
 from ...gait_clip import doubts_of
 from ...rig_analysis import RigAnalysis
 from ..contacts import with_contacts
+from ..scales import scales_of
 from . import Settings
 
 _NO_NAME = "mixamo.com", "take 001", "unreal take"  # what programs call every clip
@@ -133,6 +134,7 @@ def _read(
     figure, world, clips = Figure(body, poser.rest), analysis.usual_world, []
     walk, twin = analysis.usual_cycle, find_twin(target, body)
     floor = _floor(figure, body.frame @ walk) if len(walk) > 1 else figure.floor
+    called = _new_names(list(readings), name)
     for own, reading in readings.items():
         sampled, keys = sample_whole(reading, body.skeleton), None
         frames, into = sampled.clip.frames, body.frame @ rot.inverse(world) @ sampled.world
@@ -147,14 +149,25 @@ def _read(
         span = (frames[1] - frames[0]) * (len(pose) - 1)
         markers = [(each.name, (each.frame - frames[0]) / rate) for each in reading.action.pose_markers]
         take = Take(pose, contacts, _floor(figure, pose) if contacts.is_gait else floor)
-        called = name if folded(own) in _NO_NAME else own.removesuffix(_TAKE_LAYER)
-        clips.append(DonorClip(called, take, frames[0], span / rate, markers, reading.digest, keys))
+        clips.append(DonorClip(called[own], take, frames[0], span / rate, markers, reading.digest, keys))
         analysis.forget(reading.action)
     roots = [bone for bone in body.tree.path(body.trunk[len(body.anatomy.tail)]) if poser.leaders[bone] < 0]
     roots = roots or [bone for bone in body.numbers(body.anatomy.roots) if poser.leaders[bone] < 0][:1]
     return Donor(
-        name, figure, roots[-1] if roots else None, scale_of(world) * unit, clips, doubts_of(body.anatomy), twin
+        name,
+        figure,
+        roots[-1] if roots else None,
+        scales_of(body, world).up * unit,
+        clips,
+        doubts_of(body.anatomy),
+        twin,
     )
+
+
+def _new_names(names: list[str], donor: str) -> dict[str, str]:
+    """Without what programs call a take, unless two clips would then be alike."""
+    plain = [donor if folded(each) in _NO_NAME else each.removesuffix(_TAKE_LAYER) for each in names]
+    return {own: new if plain.count(new) == 1 else own for own, new in zip(names, plain, strict=True)}
 
 
 def _floor(figure: Figure, pose: Floats) -> float:

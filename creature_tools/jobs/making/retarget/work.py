@@ -23,12 +23,13 @@ from ....scene import annotations
 from ....scene.clips.keying import Posing
 from ....scene.clips.made.edits import LONGEST_NAME
 from ....scene.clips.sampling import Sampled, frame_rate
-from ....scene.rigs import metres_per_unit, scale_of
+from ....scene.rigs import metres_per_unit
 from ...gait_clip import doubts_of
 from ...job import Steps, share
 from ...report import MOST_SLIDE, Clips
 from ...results import Results
 from ...tables import table
+from ..scales import scales_of
 from . import Settings, match_file
 from .donor import Donor, DonorClip, read_donor
 
@@ -117,14 +118,14 @@ def _names(donor: Donor, clip: DonorClip) -> tuple[str, str]:
 def _carry(
     results: Results, rest: Sampled, transfer: Transfer, twin: Twin | None, donor: Donor, clip: DonorClip
 ) -> Steps[bpy.types.Action]:
-    body, scale, take = transfer.target.body, scale_of(rest.world), clip.take
-    length, start = clip.seconds * frame_rate(), round(clip.start)
+    body, take = transfer.target.body, clip.take
+    length, start, scales = clip.seconds * frame_rate(), round(clip.start), scales_of(body, rest.world)
     if twin and clip.keys:
         frames, contacts = start + clip.keys[0] * frame_rate(), None
         frames = np.where(np.abs(frames - frames.round()) < SAME_FRAME, frames.round(), frames)
         posed = transfer.copy(twin, clip.keys[1])
     else:
-        metres = scale * metres_per_unit(bpy.context.scene)
+        metres = scales.up * metres_per_unit(bpy.context.scene)
         own, theirs = beat_of(transfer.target.height * metres), beat_of(donor.figure.height * donor.metres)
         if own and theirs and take.contacts.is_gait and not results.settings.keep_timing:
             length *= np.clip(own / theirs, *_CADENCE)
@@ -144,7 +145,7 @@ def _carry(
         and all(len(it.stances) == 1 for it in contacts.footfalls(body.legs))
     ):
         # A run's stances are too brief to tell the stride that its feet were planted for.
-        annotations.store_notes(action, ClipNotes(stride=abs(contacts.stride) * scale))
+        annotations.store_notes(action, ClipNotes(stride=abs(contacts.stride) * scales.ground))
     slide = (
         contacts.slide(body.legs, body.frame @ poses)
         if contacts

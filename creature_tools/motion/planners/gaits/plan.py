@@ -47,8 +47,8 @@ def make_gait(poser: Poser, figure: Figure, timing: Timing, manner: Manner) -> M
     body, count = poser.body, timing.count
     still = Goals(rigid_trunk(body, no_moves(count)), timeline=Timeline(True, _SMOOTHING * count))
     if not body.legs:
-        carriage, stride = slither(figure, timing, manner)
-        return MadeGait(poser.solve(poser.pose(poser.moves(carriage.turns, carriage.hips)), still), stride, ())
+        carriage = slither(figure, timing, manner)
+        return MadeGait(poser.solve(poser.pose(poser.moves(carriage.turns, carriage.hips)), still), timing.stride, ())
     carriage = carriage_of(figure, timing, manner)
     steps = [step_of(figure, number, timing, manner) for number in range(len(body.legs))]
     turns = carriage.turns | arm_turns(figure, timing, manner, carriage.turns)

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from ....errors import CreatureError
 from ...analysis.figure import Figure
 from ...math import rotations as rot
-from ...math.plane import from_plane, to_plane
+from ...math.plane import to_plane
 from ...math.rotations import Floats
 from ...model.skeleton import heads
 from .carriage import Carriage
-from .timing import Manner, Timing
+from .timing import Manner, Speed, Timing
 
 _LEAST_BONES = 4
 _BONES_IN_A_WAVE, _WAVES = 7, (0.8, 2.0)  # and the least and most of them along a body
@@ -20,11 +22,26 @@ _IDLE_WINDING = 0.08  # of that, by which a body at rest stirs
 _NECK, _HEAD_WINDS = 0.18, 0.3  # the share of the body over which the wave dies down, and what is left of it
 
 
-def slither(figure: Figure, timing: Timing, manner: Manner) -> tuple[Carriage, float]:
-    """The trunk, and how far it goes in a cycle."""
-    body = figure.body
-    points = _points(figure)
-    lines = np.diff(points, axis=0)
+def slither_timing(figure: Figure, timing: Timing, manner: Manner, rate: float, speed: Speed) -> Timing:
+    """With the stride that its wave gives. At an exact speed the cycle is as long as that takes."""
+    if not timing.stride:
+        return timing
+    stride = _winding(figure, timing, manner)[1]
+    if not speed.exact:
+        return replace(timing, stride=stride)
+    speed.require_within(timing.kind, stride, rate, stride)
+    count = round(stride / speed.exact * rate)
+    return replace(timing, count=count, stride=speed.exact * count / rate)
+
+
+def slither(figure: Figure, timing: Timing, manner: Manner) -> Carriage:
+    turns = np.moveaxis(rot.about_z(_winding(figure, timing, manner)[0]), 1, 0)
+    return Carriage(dict(zip(figure.body.trunk, turns, strict=True)), np.tile(figure.hips, (timing.count, 1)))
+
+
+def _winding(figure: Figure, timing: Timing, manner: Manner) -> tuple[Floats, float]:
+    """(frames, bones): how far each bone of the trunk is turned from its rest. And how far it goes in a cycle."""
+    body, lines = figure.body, np.diff(_points(figure), axis=0)
     lengths = np.abs(to_plane(lines))
     if len(body.trunk) < _LEAST_BONES or lengths.sum() < np.abs(lines[:, 2]).sum():
         raise CreatureError(
@@ -39,9 +56,7 @@ def slither(figure: Figure, timing: Timing, manner: Manner) -> tuple[Carriage, f
     yaws = winding * (moving if timing.stride else np.sin(wave) + _IDLE_WINDING * moving)
     # A bone that stands up, as in a raised neck, has no heading to straighten.
     straight = np.angle(to_plane(lines)) * (lengths > np.abs(lines[:, 2]))
-    turns = dict(zip(body.trunk, np.moveaxis(rot.about_z(yaws - straight), 1, 0), strict=True))
-    stride = float(lengths @ np.cos(yaws).mean(axis=0) / waves) if timing.stride else 0.0
-    return Carriage(turns, figure.hips + from_plane(np.zeros(timing.count, complex))), stride
+    return yaws - straight, float(lengths @ np.cos(yaws).mean(axis=0) / waves)
 
 
 def _points(figure: Figure) -> Floats:

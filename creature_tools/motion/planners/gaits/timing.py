@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -37,6 +38,7 @@ _SWEEP, _STIFF_SWEEP, _OAR_SWEEP = 0.95, 0.75, 0.45  # the most ground in one st
 _FOOT_ROLLS = 0.5  # of a foot's length, which adds to that
 _ROOM_FOR_FEET = 0.9  # of the way between a fore and a hind hip
 _LEAST_FRAMES, _LEAST_PERIOD = 10, 0.3  # and seconds
+_MOST_FRAMES = 5000
 _HEAVY = 0.35, 0.06  # at full heaviness: the share by which a cycle is longer, and the duty that is added
 _LIMP = (
     0.22,
@@ -65,6 +67,28 @@ class Manner:
             **{name: usual[name] + share * (value - usual[name]) for name, value in vars(self).items()}
             | {"sore": self.sore}
         )
+
+
+class Speed(NamedTuple):
+    exact: float  # in the armature's units a second, or 0 to go by the pace
+    scale: float  # the scene's units in one of those
+
+    def require_within(self, kind: str, stride: float, rate: float, longest: float) -> None:
+        """The cycle of this `stride` must not be endless, and the briefest one must fit the `longest` stride."""
+        if self.exact * _MOST_FRAMES < stride * rate:
+            raise CreatureError(
+                f"It cannot {kind} so slowly: a cycle would take over {_MOST_FRAMES} frames. Give more speed."
+            )
+        if self.exact > (most := longest * rate / _least_frames(rate)):
+            most *= self.scale
+            digit = 10 ** (np.floor(np.log10(most)) - 2)  # rounded down, so that it can be typed back
+            raise CreatureError(
+                f"It cannot {kind} so fast. Give a speed of up to {most // digit * digit:g}, or a faster kind of gait."
+            )
+
+
+def _least_frames(rate: float) -> float:
+    return max(_LEAST_FRAMES, _LEAST_PERIOD * rate)
 
 
 @dataclass(frozen=True)
@@ -109,9 +133,10 @@ def kinds_for(figure: Figure) -> tuple[str, ...]:
     return ("walk", "trot", "run", *["gallop"] * (len(figure.stands) == 4 and figure.rows == 2), "idle")
 
 
-def timing_of(figure: Figure, kind: str, manner: Manner, metres: float, rate: float, speed: float = 0) -> Timing:
-    """`metres` are in one of the armature's units, and `rate` frames in a second. `speed` is in those units too."""
+def timing_of(figure: Figure, kind: str, manner: Manner, metres: float, rate: float, asked: Speed) -> Timing:
+    """`metres` are in one of the armature's units, and `rate` frames in a second."""
     height, legs = figure.height, len(figure.stands)
+    speed = asked.exact if legs else 0  # a slither's stride is its body's, so it is timed apart
     usual_beat = np.sqrt(_USUAL_HEIGHT / _GRAVITY)
     beat = (beat_of(height * metres) or usual_beat) * (1 + _HEAVY[0] * manner.heaviness)
     if kind == "idle":
@@ -124,12 +149,9 @@ def timing_of(figure: Figure, kind: str, manner: Manner, metres: float, rate: fl
     duty = max(duty, _MANY_LEGGED_DUTY) if figure.rows > 2 else duty
     longest = min((_most_sweep(figure, each) for each in figure.stands), default=np.inf) / duty
     free = height * stride_at(froude)
-    stride, least = min(free, longest), max(_LEAST_FRAMES, _LEAST_PERIOD * rate)
-    if speed and speed * least / rate > longest:
-        raise CreatureError(
-            f"These legs cannot {kind} so fast. Give a speed of up to {longest * rate / least * metres:.3g}, "
-            "or a faster kind of gait."
-        )
+    stride, least = min(free, longest), _least_frames(rate)
+    if speed:
+        asked.require_within(kind, stride, rate, longest)
     # Legs that are too short for the stride make up for half of that by their cadence.
     period = stride / speed if speed else np.sqrt(stride * free / froude) * beat / height
     count = 2 * max(int(period * rate / 2 + (0 if speed else 0.5)), int(np.ceil(least / 2)))
