@@ -96,7 +96,7 @@ def _load_blender() -> None:
 def _overview() -> str:
     rows = ["usage: creature COMMAND [FILE] [flags]", "", "Rigs, locomotion and characters for games."]
     for group, jobs in registry.by_group().items():
-        rows += ["", f"{group.value}:", *(f"  {job.name:<12} {job.summary}" for job in jobs)]
+        rows += ["", f"{group.value}:", *(f"  {job.name:<14} {job.summary}" for job in jobs)]
     rows += ["", "See 'creature COMMAND --help', and 'creature --version'."]
     try:
         _load_blender()

@@ -146,3 +146,12 @@ def test_a_skeleton_with_no_skin_gets_the_mesh_round_it():
     work.close()
     assert lookup.meshes_of(rig) == [mesh]
     assert all(each.groups for each in mesh.data.vertices)
+
+
+@pytest.mark.thorough
+def test_godot_gets_all_the_weights_that_it_can_take_and_warnings_call_clips_as_the_game_does(assets, godot, tmp_path):
+    report, _ = made(assets / "strangers/man.fbx", tmp_path, action=("Man_Run",))
+    assert not [each for each in report.warnings if "weights" in each or "|" in each]
+    assert any("'Man_Run_" in each for each in report.warnings)
+    assert b"WEIGHTS_1" in (tmp_path / "man.glb").read_bytes()
+    Project(godot, tmp_path).load().check_playground()

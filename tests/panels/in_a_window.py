@@ -92,6 +92,15 @@ def visit():
     yield from settle()
     seen["after three undos"] = sorted(bpy.data.actions.keys())
 
+    bpy.context.preferences.view.filebrowser_display_type = "SCREEN"
+    click("export")
+    for wanted in ("FILE_BROWSER", "VIEW_3D"):  # Esc closes it
+        while wanted not in [each.type for each in window.screen.areas]:
+            yield
+        for number, key in enumerate([("MOUSEMOVE", "NOTHING")] * 2 + [("ESC", "PRESS"), ("ESC", "RELEASE")]):
+            window.event_simulate(*key, x=400 + number, y=300)
+            yield
+
     click("rig")
     yield from settle()
     with bpy.context.temp_override(window=window, area=area):

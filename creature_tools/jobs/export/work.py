@@ -34,7 +34,7 @@ def make(results: Results, settings: Settings) -> Steps[Export]:
         raise CreatureError("The playground is a Godot scene. Choose that engine (--engine godot), or leave it out.")
     folder, rigs = Path(settings.out), [rig]
     if folder.suffix.lower() in (".glb", ".gltf", ".fbx") and not folder.is_dir():
-        raise CreatureError(f"'{folder}' looks like a file. Give a folder (--out), and name the files with --name.")
+        raise CreatureError(f"'{folder}' looks like a file. Give a folder (--out), and a name for the files (--name).")
     names = [settings.name or files.input_name() or rig.name]
     if settings.every_armature:
         rigs = creatures_in_scene() or rigs

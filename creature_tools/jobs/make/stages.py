@@ -73,6 +73,12 @@ class Creature:
         names = names_of(self.rig, lookup.clips_of(self.rig))
         return [names[each] for each in clips]
 
+    def readable(self, messages: list[str]) -> list[str]:
+        """With each clip called as in the browser and the game."""
+        for clip, name in names_of(self.rig, lookup.clips_of(self.rig)).items():
+            messages = [each.replace(f"'{clip.name}'", f"'{name}'") for each in messages]
+        return messages
+
     def baked(self) -> list[bpy.types.Action]:
         tools = "turns", "locomotion"
         return [clip for source in self.gaits for tool in tools for clip, _ in recipes.made_from(source, tool)]

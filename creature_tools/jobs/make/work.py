@@ -25,6 +25,7 @@ from .page import page_of
 from .record import Place, Record
 from .stages import KEPT, MADE, Creature, Stage
 
+_TAKE_8_WEIGHTS = "godot", "unreal"  # with no import setting changed
 _NOT_IMPORTED = ".gdignore"  # Godot passes over a folder that holds this, and Unity one whose name ends in "~"
 
 
@@ -99,11 +100,12 @@ def place_of(settings: Settings, usual_name: str) -> Place:
 def delivered(creature: Creature, place: Place, keeps_page: bool = False) -> Steps[Made]:
     """Exports a creature that is prepared, and writes its page."""
     engine = creature.settings.engine
-    asked = export.Settings(str(place.folder), engine, name=place.name, playground=engine == "godot")
+    weights = "8" if engine in _TAKE_8_WEIGHTS else "4"
+    asked = export.Settings(str(place.folder), engine, weights=weights, name=place.name, playground=engine == "godot")
     with storage.together():
         sent = yield from share(export.JOB.steps(creature.rig, asked), 0, 0.5)
         creature.stages.append(Stage("export", MADE if sent.written else KEPT, sent.headline()))
-        creature.warnings += sent.warnings
+        creature.warnings = creature.readable([*creature.warnings, *sent.warnings])
         if not keeps_page:
             text = yield from share(page_of(creature, place.name), 0.5, 0.5)
             outputs.deliver({place.page: text.encode()}, {place.page: pages.is_ours}, files.in_use(), INSTEAD)

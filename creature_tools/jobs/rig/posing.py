@@ -52,7 +52,7 @@ def _wanted(rig: bpy.types.Object) -> dict[str, float]:
 def clips_to_bake(rig: bpy.types.Object) -> tuple[str, ...]:
     """The names of those that use the controls, less the layers."""
     if not (names := tuple(clip.name for clip in clips_on_controls(rig) if LAYER not in clip)):
-        raise CreatureError(f"No clip of '{rig.name}' keys its controls, so there is nothing to bake.")
+        raise CreatureError(f"No clip of '{rig.name}' keys its controls. Animate them, or convert a clip to IK.")
     return names
 
 

@@ -15,7 +15,7 @@ from ...storage import listed
 from ..gait_clip import MOST_GAP, GaitClip, is_gait, with_stride
 from ..rig_analysis import RigAnalysis
 
-WHERE_TO_CORRECT = "under Creature > Body and Legs, or in an --anatomy file (`inspect --save-anatomy` writes one)"
+WHERE_TO_CORRECT = "under Creature > Body and Legs, or in an anatomy file (--save-anatomy, --anatomy)"
 _GUESS = 0.6  # a facing that is less sure is a toss-up
 
 
@@ -52,13 +52,13 @@ def _no_cycle(analysis: RigAnalysis, found: GaitClip, walk: GaitClip) -> str:
     fault = "it does not come back to its first pose" if walk.steps and walk.cycle.gap >= MOST_GAP else fault
     if walk.steps and walk.gait.steady and walk.is_other_act:
         fault = "its legs swing, but not as they do in a walk or a run"
-    marks = "If it does step, mark contacts under Creature > Legs or in an --anatomy file."
+    marks = "If it does step, mark contacts under Creature > Legs, or in an anatomy file (--anatomy)."
     if gaits := analysis.gaits():
         return f"'{name}' has no steps: {fault}. Pick a walk or run cycle: {listed(it.name for it in gaits)}. {marks}"
     return (
         f"'{name}' has no steps: {fault}. '{analysis.rig.name}' has {len(walk.body.legs)} legs, and no walk or run "
         f"cycle among its clips: {listed(it.name for it in lookup.clips_of(analysis.rig))}. Bring one from "
-        f"another file with --clips, or key the body along the ground and let `step` move the legs. {marks}"
+        f"another file (--clips), make a gait, or key the body along the ground and step its legs. {marks}"
     )
 
 

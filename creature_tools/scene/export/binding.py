@@ -120,7 +120,8 @@ def _set_weights(skin: Skin, vertices: Ints, carriers: Ints, weights: Floats, mo
     skin.weights, dropped = strongest(count, vertices, carriers, weights, most, idle)
     if dropped:
         skin.painted = strongest(count, vertices, carriers, weights, CANDIDATES, idle)[0]
-        skin.doubts.append(f"more than {most} weights on a vertex" + " (--weights 8 keeps more)" * (most < 8))
+        advice = ", where an export can keep 8 (--weights)" * (most < 8)
+        skin.doubts.append(f"more than {most} weights on a vertex{advice}")
 
 
 def _doubts(skin: Skin, motion: Motion, carriers: Carriers) -> list[str]:

@@ -143,7 +143,7 @@ def five_weights(puppet):
     [
         (preserve_volume, "Preserve Volume"),
         (bendy_bones, "bendy bones"),
-        (five_weights, "more than 4 weights on a vertex (--weights 8 keeps more)"),
+        (five_weights, "more than 4 weights on a vertex, where an export can keep 8 (--weights)"),
     ],
 )
 def test_what_no_file_can_hold_is_reported_with_the_error_that_a_reader_finds(puppet, tmp_path, change, cause):

@@ -134,7 +134,7 @@ def _limits(settings: Settings, build: Build) -> flying.Limits:
     speed, rate = settings.speed or _USUAL_SPEED * build.open, frame_rate()
     acceleration, climb = settings.acceleration or _USUAL_ACCELERATION * speed, settings.climb or _USUAL_CLIMB * speed
     if min(speed, acceleration, climb) < (least := _LEAST_LIMIT * build.open):
-        raise CreatureError(f"Speed, acceleration and climb must each be at least {least:.3g}, or 0 for the usual.")
+        raise CreatureError(f"Speed, acceleration and climb must each be at least {least:.3g}, or Auto, which is 0.")
     return flying.Limits(speed / rate, acceleration / rate**2, climb / rate, float(np.radians(settings.turn)) / rate)
 
 
