@@ -104,4 +104,7 @@ def install(
         f"The animation of '{each.name}' no longer moves these meshes. To keep it, parent '{rig.name}' to it."
         for each in movers
         if each.type != "ARMATURE"
+    ] + [
+        f"'{each.name}' is no mesh, so it does not bend. Convert it to one and skin that, or parent it to a bone."
+        for each in choosing.unbindable_beside(meshes)
     ]

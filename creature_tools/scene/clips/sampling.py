@@ -56,14 +56,17 @@ def sample(
 
 
 def sample_whole(reading: Reading, skeleton: Skeleton, frames: Floats | None = None) -> Sampled:
-    """Samples `frames` or all of an action, with the travel that is keyed on the object given to its bones."""
+    """Samples `frames` or all of an action, with the travel and scale that are keyed on the object given to its bones."""
     sampled = sample_at(reading, skeleton, even_frames(reading) if frames is None else frames)
     frames, channels, pose = sampled.clip.frames, sampled.clip.channels, sampled.clip.pose
 
     basis = reading.object_basis(frames)
     if np.ptp(basis, axis=0).max() > 1e-6:
-        pose = (rot.inverse(basis[0]) @ basis)[:, None] @ pose
-        tops = np.flatnonzero((skeleton.parents < 0) & ~sampled.mechanism.driven)
+        moves, tops = rot.inverse(basis[0]) @ basis, np.flatnonzero((skeleton.parents < 0) & ~sampled.mechanism.driven)
+        growth = rot.norm(rot.unit(pose[:, tops, :3, :3].swapaxes(-1, -2)) @ moves[:, None, :3, :3].swapaxes(-1, -2))
+        if np.abs(growth - 1).max(initial=0) > 1e-4:
+            channels.scale[:, tops] *= growth
+        pose = moves[:, None] @ pose
         channels.location[:, tops], channels.rotation[:, tops] = skeleton.channels_for(
             tops, skeleton.of_parents(pose, tops), pose[:, tops]
         )

@@ -78,6 +78,24 @@ def touching(box: Floats, meshes: Sequence[Any]) -> list[Any]:
         box = bounds(np.concatenate([box, *boxes[is_new]]))
 
 
+def unbindable_beside(meshes: Sequence[Any]) -> list[Any]:
+    """The curves, texts and metaballs that show on the body and hang from no bone."""
+    shapes = [
+        each
+        for each in bpy.context.scene.objects
+        if each.type in ("CURVE", "SURFACE", "FONT", "META") and each.visible_get() and not each.hide_render
+        if not rig_of(each) and _shows_faces(each)
+    ]
+    return touching(bounds(np.concatenate([box_of(each) for each in meshes])), shapes)
+
+
+def _shows_faces(shape: Any) -> bool:
+    evaluated = shape.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    count = len(getattr(evaluated.to_mesh(), "polygons", ()))
+    evaluated.to_mesh_clear()
+    return count > 0
+
+
 def box_of(mesh: Any) -> Floats:
     """(2, 3), in the world."""
     return bounds(rot.move(np.array(mesh.matrix_world), np.array(mesh.bound_box)))

@@ -87,6 +87,17 @@ def test_the_image_needs_no_names_or_matching_rolls_and_twice_is_the_clip_itself
         assert np.abs(again.matrices[new] - was.matrices[new]).max() < 1e-4 * max(size, 1)
 
 
+def test_scale_that_is_keyed_on_the_object_is_kept():
+    rig = add_person()
+    add_clip(rig, "Grow", [("arm.L", 1), ("arm.L", 12, (0, 50, 0))])
+    for frame, size in ((1, 1), (12, 1.5)):
+        rig.scale = size, size, size
+        rig.keyframe_insert("scale", frame=frame)
+    assert mirror.run(rig, mirror.Settings("Grow")).warnings == []
+    was, image = (play(rig, name) for name in ("Grow", "Grow_mirrored"))
+    assert np.abs(image.tail("arm.R") - was.tail("arm.L") * (-1, 1, 1)).max() < 1e-3
+
+
 def test_a_control_rig_is_mirrored_on_its_controls():
     rig = add_sample()
     hide_meshes()

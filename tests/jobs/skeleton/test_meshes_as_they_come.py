@@ -174,3 +174,11 @@ def test_a_mesh_that_its_parent_bends_is_bound_at_rest_and_a_pose_that_has_no_ke
     skin.run(rig)
     assert hips.location.z == 0.5
     assert max(np.abs(each - weights[name]).max() for name, each in bare.weight_table(half).items()) < 0.02
+
+
+def test_a_curve_that_shows_on_the_body_is_named_and_a_path_is_not():
+    add_beast()
+    for name, depth in (("Whisker", 0.02), ("Path", 0)):
+        bpy.ops.curve.primitive_bezier_curve_add(radius=0.2, location=(0, 0, 0.7))
+        bpy.context.object.name, bpy.context.object.data.bevel_depth = name, depth
+    assert [each.split()[0] for each in skeleton.run().warnings if "no mesh" in each] == ["'Whisker'"]
