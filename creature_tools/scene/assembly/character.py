@@ -12,11 +12,11 @@ import bpy
 import numpy as np
 
 from ...wardrobe.format.paths import digest, stamp
+from ..garbage import gc_paused
 from ..ownership import is_our_property
 from . import armatures, dressing
 from .artists_work import bones, wearers
 from .loading import part_cache
-from .loading.importing import gc_paused
 from .loading.sources import Source, resting_copy
 from .outfit import Outfit
 from .stored import moving

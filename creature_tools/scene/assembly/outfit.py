@@ -14,10 +14,11 @@ from ...wardrobe.format.paths import digest
 from ...wardrobe.format.slots import Slot
 from ...wardrobe.format.wardrobe import ONLY_BONE
 from ...wardrobe.solver import Paints, Solution, paints_of
+from ..garbage import gc_paused
 from . import covering, parts
 from .fitting import body_map, body_shapes, conforming
 from .loading import sources
-from .loading.importing import files_behind, gc_paused
+from .loading.importing import files_behind
 from .loading.sources import Bone, Source
 
 WHOLE, INTACT, PIECE = "", "intact", "piece"

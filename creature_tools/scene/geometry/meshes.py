@@ -25,6 +25,11 @@ def corner_vertices(mesh: Any) -> Ints:
     return (read(stored, "value", 1, np.int32) if stored else read(mesh.loops, "vertex_index", 1, np.int32))[:, 0]
 
 
+def edges(mesh: Any) -> Ints:
+    stored = _stored(mesh, ".edge_verts")
+    return read(stored, "value", 2, np.int32) if stored else read(mesh.edges, "vertices", 2, np.int32)
+
+
 def triangle_corners(mesh: Any) -> Ints:
     return read(mesh.loop_triangles, "loops", 3, np.uint32).view(np.int32)  # as Blender holds them, so in one copy
 

@@ -120,10 +120,7 @@ def has_same_vertices(mesh: Any, other: Any) -> bool:
     """Whether two meshes have the same vertices in the same order, wherever they are. Diagonals may differ."""
     if len(mesh.vertices) != len(other.vertices):
         return False
-    points, (own, others) = (
-        meshes.points(mesh),
-        (meshes.read(it.edges, "vertices", 2, np.int32) for it in (mesh, other)),
-    )
+    points, own, others = meshes.points(mesh), meshes.edges(mesh), meshes.edges(other)
     return np.array_equal(own, others) or _summed(points, others) <= _MOST_STRETCH * _summed(points, own)
 
 

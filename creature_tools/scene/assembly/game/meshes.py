@@ -173,7 +173,7 @@ def _guard_borders(holder: Any, decimate: Any) -> None:
     """An open edge is where skin meets a sleeve. If it moved, there would be a gap."""
     mesh = holder.data
     uses = np.bincount(meshes.read(mesh.loops, "edge_index", 1, np.int32)[:, 0], minlength=len(mesh.edges))
-    border = np.unique(meshes.read(mesh.edges, "vertices", 2, np.int32)[uses == 1])
+    border = np.unique(meshes.edges(mesh)[uses == 1])
     group = holder.vertex_groups.new(name="Borders")
     group.add(border.tolist(), 0.5, "REPLACE")
     decimate.vertex_group, decimate.invert_vertex_group, decimate.vertex_group_factor = group.name, True, 0.002

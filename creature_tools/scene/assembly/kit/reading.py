@@ -16,11 +16,12 @@ from mathutils.bvhtree import BVHTree
 from ....motion.math.rotations import Floats, cross, move, norm
 from ....wardrobe.format.paths import digest, stamp
 from ....wardrobe.mesh_contents import gltf_document, is_gltf
+from ...garbage import gc_paused
 from ...geometry import meshes
 from ...materials import Colours
 from ...render.surface import Surface
 from ..loading import part_cache
-from ..loading.importing import borrowed, gc_paused
+from ..loading.importing import borrowed
 from ..loading.skin_sample import SkinSample
 from ..loading.sources import Source, SourceMesh, read_objects
 

@@ -16,10 +16,10 @@ from ....motion.math import rotations as rot
 from ....wardrobe import kit_slots
 from ....wardrobe.bone_names import may_differ
 from ....wardrobe.kit_slots import FEATURES, HELD, MAIN
+from ...garbage import gc_paused
 from .. import parts
 from ..fitting.body_map import Chain, body_map
 from ..fitting.conforming import Conformed, OtherSkeleton, conformed
-from ..loading.importing import gc_paused
 from ..loading.skin_sample import SkinSample
 from . import likeness, places
 from .figure import Figure, Fitted

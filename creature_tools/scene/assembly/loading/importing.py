@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import gc
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -58,18 +57,6 @@ def names_set_aside(others: list[Any]) -> Iterator[None]:
     finally:
         for each, name in names:
             each.name = name
-
-
-@contextlib.contextmanager
-def gc_paused() -> Iterator[None]:
-    """Reading meshes makes small lists by the hundred thousand, and Python would search them all for cycles."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def bring_in(path: Path, clips: bool, whole: bool = False) -> Imported:

@@ -16,6 +16,7 @@ from ....motion.math import eulers
 from ....motion.math.rotations import Floats, Ints
 from ....motion.model.skeleton import reachable
 from ...clips.sampling import frame_rate
+from ...garbage import gc_paused
 from ..temporary_names import NUMBERED, TemporaryNames
 from .fbx_binary import FbxFile, Node, node, packed
 
@@ -83,6 +84,7 @@ class FbxModel:
             elif each.name in _NEW_YEAR:
                 each.values[0] = packed("I", _NEW_YEAR[each.name])
 
+    @gc_paused()
     def with_clips(self, clips: Clips) -> bytes:
         takes = _Takes()
         for name, figures in clips.items():
@@ -124,6 +126,7 @@ class _Takes:
         self.takes: list[Node] = []
         self._numbers = itertools.count(_FIRST_CLIP_OBJECT)
         self._layer = 0
+        self._times: dict[bytes, tuple[Node, Node]] = {}
 
     def _add(self, kind: bytes, name: bytes, inside: Any = ()) -> int:
         number, label = next(self._numbers), name + _CLASS + kind.replace(b"Animation", b"Anim")
@@ -146,7 +149,9 @@ class _Takes:
         group = self._add(b"AnimationCurveNode", name, [node(b"Properties70", children=firsts)])
         self.links += [node(b"C", "SLL", b"OO", group, self._layer), node(b"C", "SLLS", b"OP", group, owner, field)]
         keys = thinned(values)
-        times, count = node(b"KeyTime", "l", ticks[keys]), node(b"KeyAttrRefCount", "i", [len(keys)])
+        if (own := ticks[keys].tobytes()) not in self._times:  # most of a clip's curves share theirs
+            self._times[own] = node(b"KeyTime", "l", ticks[keys]), node(b"KeyAttrRefCount", "i", [len(keys)])
+        times, count = self._times[own]
         for axis, column in zip(axes, values[keys].T):
             default, numbers = node(b"Default", "D", column[0]), node(b"KeyValueFloat", "f", column)
             inside = [default, _KEY_VERSION, times, numbers, _LINEAR, _NO_TANGENTS, count]

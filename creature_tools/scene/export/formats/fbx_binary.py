@@ -77,18 +77,21 @@ class FbxFile:
     def written_with(self, sections: Sequence[Node]) -> bytes:
         """The file with `sections` in place of its own."""
         out, head = bytearray(self._raw[:_HEADER_SIZE]), self._head
-        blank = bytes(head.size)
+        blank, size, pack = bytes(head.size), head.size, head.pack
 
         def write(nodes: Sequence[Node]) -> None:
             for each in nodes:
                 start, (name, values, children) = len(out), each
                 data = b"".join(values)
-                out.extend(blank + name + data)
                 if children or name in _ALWAYS_CLOSED or not (values or each is nodes[-1]):
+                    out.extend(blank + name + data)
                     write(children)
-                head.pack_into(out, start, len(out), len(values), len(data), len(name))
+                    head.pack_into(out, start, len(out), len(values), len(data), len(name))
+                else:
+                    end = start + size + len(name) + len(data)
+                    out.extend(pack(end, len(values), len(data), len(name)) + name + data)
             out.extend(blank)
 
         write(sections)
         out += self._raw[self._at : self._at + _FOOTER_ID_SIZE]
-        return bytes(out + bytes(16 - len(out) % 16) + self._raw[-_FOOTER_END_SIZE:])
+        return b"".join([out, bytes(16 - len(out) % 16), self._raw[-_FOOTER_END_SIZE:]])
