@@ -31,7 +31,8 @@ def finished(built: Built, builder: Builder) -> Iterator[Built]:
     worn = [each for each in items if _is_as_put_on(each, built)]
     slots = {each.name: each.part.get(dressing.SLOT) for each in worn}
     parts = [each.part for each in worn]
-    with finishing.final_copy(rig, parts, settings.merge, settings.lods, Path(f"model{form.ending}")) as copy:
+    model = Path(f"model{form.ending}")
+    with finishing.final_copy(rig, parts, settings.merge, settings.lods, model, builder.warnings) as copy:
         for skin in (each for each in items if each not in worn):
             materials = skin.holder.data.materials
             for number, material in enumerate(materials):

@@ -61,7 +61,7 @@ def steps(paths: Sequence[str], settings: Settings) -> Steps[LineUp]:
     out, warnings = Path(settings.out), [each for record in records for each in record.warnings]
     is_blend = out.suffix.lower() == ".blend"
     if settings.merge or settings.lods or not is_blend:
-        yield from share(finishing.make_final(rigs, settings.merge, settings.lods, out), 0.5, 0.1)
+        warnings += yield from share(finishing.make_final(rigs, settings.merge, settings.lods, out), 0.5, 0.1)
     if is_blend:
         part_cache.tidy(everything=True)
         finishing.show_first_levels()

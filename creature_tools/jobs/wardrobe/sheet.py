@@ -52,8 +52,8 @@ def steps(paths: Sequence[str], settings: Settings) -> Steps[ContactSheet]:
     from ...scene.assembly.dressing import parts_of
     from ...scene.assembly.outfit import skeleton_of
     from ...scene.assembly.pictures import portrait
+    from ...scene.assembly.shading import Shading
     from ...scene.loading import files
-    from ...scene.materials import Colours
     from ...scene.render.images import png
     from . import live
 
@@ -75,7 +75,7 @@ def steps(paths: Sequence[str], settings: Settings) -> Steps[ContactSheet]:
         first, last = rigs[0].animation_data.action.frame_range
         bpy.context.scene.frame_set(round(first + (last - first) * settings.phase / 100))
     angle = settings.angle + portrait.facing_of(skeleton_of(solved[0].solution))
-    colours, parts = Colours(2 * height), [parts_of(rig) for rig in rigs]
+    colours, parts = Shading(2 * height), [parts_of(rig) for rig in rigs]
     # One frame for all, so that sizes compare.
     frame = np.concatenate([portrait.extent(portrait.meshes_of(*it, angle, colours)) for it in zip(rigs, parts)])
     wide, _, high = np.ptp(frame, axis=0)

@@ -18,9 +18,9 @@ from ...storage import folded, suggestion
 from ...wardrobe.format.items import Paint
 from ...wardrobe.lint import material_key
 from ...wardrobe.solver import Paints
-from ..materials import shader_of
 from .loading import part_cache
 from .loading.sharing import SOURCE_NAME, set_value, shared_image
+from .shading import shown_shader
 
 PREFIX = "paint_"  # of object properties, and of the Mix nodes that read them
 DECAL = "Creature decal"
@@ -70,7 +70,7 @@ def _table_for(material: Any, paints: Paints) -> dict[str, Paint]:
 def _use_nodes(material: Any) -> None:
     if material.node_tree is None:
         material.use_nodes = True
-        shader_of(material).inputs["Base Color"].default_value = material.diffuse_color
+        shown_shader(material).inputs["Base Color"].default_value = material.diffuse_color
 
 
 def _node_called(material: Any, name: str) -> Any:
@@ -81,7 +81,7 @@ def _node_called(material: Any, name: str) -> Any:
 
 def _input_called(material: Any, name: str) -> Any:
     """The base colour has a fixed order, whichever was wired first: its own value, the tint, the decal."""
-    shader, name = shader_of(material), folded(name)
+    shader, name = shown_shader(material), folded(name)
     wanted = "base color" if name in ("tint", "decal") else name
     inputs = (each for each in shader.inputs if each.type in ("RGBA", "VALUE")) if shader else ()
     socket = next((each for each in inputs if folded(each.name) == wanted), None)
@@ -92,7 +92,7 @@ def _input_called(material: Any, name: str) -> Any:
 
 
 def _unknown(material: Any, name: str, kind: str) -> str:
-    shader = shader_of(material)
+    shader = shown_shader(material)
     known = [node.label or node.name for node in material.node_tree.nodes] + ["tint", "decal"]
     hint = suggestion(name, known + (shader.inputs.keys() if shader else []))
     return f"The material '{material.get(SOURCE_NAME)}' has no {kind} '{name}' to set.{hint}"

@@ -10,13 +10,16 @@ import bpy
 import numpy as np
 
 from ....motion.math.rotations import Floats, Ints
+from ....storage import listed
 from ...geometry import meshes
 from ...materials import new_material, shader_of, to_linear, to_srgb
 from ...render.images import as_bytes
 from ..loading import part_cache
+from ..loading.sharing import SOURCE_NAME
+from ..shading import finish_of, mapping_of, tints_of
 from .atlas_material import TINTS, Layers, wire
 from .materials import packed_image
-from .tiles import Painter, Tile, mapping_of, nodes_behind
+from .tiles import Painter, Tile
 
 LARGEST = 4096  # pixels a side
 _BLOCK = 32  # pixels: tiles lie on this grid, so no pixel of the first five mip levels has two tiles in it
@@ -65,12 +68,25 @@ class _Plan(NamedTuple):
     corners: Mapping[Any, Ints]
 
 
-def pack(characters: Sequence[Sequence[Any]], one_channel_images: bool) -> None:
+def pack(characters: Sequence[Sequence[Any]], one_channel_images: bool) -> list[str]:
     """Each character is a list of objects with meshes of their own. As many as fit share one atlas.
 
-    FBX needs `one_channel_images` for roughness and metal.
+    FBX needs `one_channel_images` for roughness and metal. Returns warnings.
     """
-    _pack([[_unwrapped(each.data) for each in parts] for parts in characters], one_channel_images)
+    unwrapped = [[_unwrapped(each.data) for each in parts] for parts in characters]
+    materials = dict.fromkeys(it for parts in unwrapped for each in parts for it in each.patches)
+    _pack(unwrapped, one_channel_images)
+    return list(dict.fromkeys(filter(None, map(_loss_in, materials))))
+
+
+def _loss_in(material: Any) -> str:
+    names = sorted({each.label or each.name for each in finish_of(material).unfollowed()})
+    if not names:
+        return ""
+    return (
+        f"The material '{material.get(SOURCE_NAME, material.name)}' looks different when merged: the atlas does not "
+        f"follow {listed(names)} in its nodes. Bake it to textures."
+    )
 
 
 def _pack(characters: list[list[_Unwrapped]], one_channel_images: bool) -> None:
@@ -103,7 +119,7 @@ def _unwrapped(mesh: Any) -> _Unwrapped:
     faces = np.minimum(meshes.read(mesh.polygons, "material_index", 1, np.int32)[:, 0], len(materials) - 1)
     found = _Unwrapped(mesh, materials, np.repeat(faces, counts), np.zeros((len(mesh.loops), 2)), None, {})
     for slot in np.unique(faces).tolist():
-        own, nodes = found.slots == slot, nodes_behind(materials[slot])
+        own, nodes = found.slots == slot, finish_of(materials[slot]).nodes()
         images, patch = [it for it in nodes if it.type == "TEX_IMAGE" and it.image and it.image.size[0]], Patch()
         if images:
             uv = _uv_of(mesh, nodes)
@@ -113,7 +129,7 @@ def _unwrapped(mesh: Any) -> _Unwrapped:
                 )
             found.uv[own], patch = uv[own], _patch(uv[own], images)
         found.patches[materials[slot]] = found.patches.get(materials[slot], patch) | patch
-        if (tints := _tints_of(mesh, nodes)) is not None:
+        if (tints := tints_of(mesh, materials[slot])) is not None:
             found.tints = np.where(own[:, None], tints, 1 if found.tints is None else found.tints)
     return found
 
@@ -126,15 +142,6 @@ def _uv_of(mesh: Any, nodes: Sequence[Any]) -> Floats:
         if layer
         else np.zeros((len(mesh.loops), 2))
     )
-
-
-def _tints_of(mesh: Any, nodes: Sequence[Any]) -> Floats | None:
-    names = [it.layer_name or mesh.color_attributes.default_color_name for it in nodes if it.type == "VERTEX_COLOR"]
-    names += [each.attribute_name for each in nodes if each.type == "ATTRIBUTE"]
-    if not (layer := next(filter(None, map(mesh.color_attributes.get, names)), None)):
-        return None
-    colours = meshes.read(layer.data, "color", 4)
-    return colours if layer.domain == "CORNER" else colours[meshes.corner_vertices(mesh)]
 
 
 def _patch(uv: Floats, images: Sequence[Any]) -> Patch:
@@ -231,7 +238,7 @@ def _materials(plan: _Plan, is_tinted: bool, one_channel_images: bool) -> dict[A
         material.use_backface_culling = all(each and each.use_backface_culling for each in members)
         is_cut_out = clear and all(np.isin(tiles[it].colour[..., 3], (0, 255)).all() for it in members)
         wire(material, Layers(colour, normal, surface, emission, glow), is_tinted, clear, is_cut_out)
-        for field in _SHARED_INPUTS if (model := shader_of(members[0])) else ():
+        for field in _SHARED_INPUTS if (model := finish_of(members[0]).shader) else ():
             shader_of(material).inputs[field].default_value = model.inputs[field].default_value
         part_cache.keep_variation(bpy.data.materials, material, f"{key} {clear}", name + " transparent" * clear)
     return {it: made[is_clear[it]] for it in tiles}

@@ -7,11 +7,13 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...materials import Colours, shader_of, to_srgb
+from ...materials import to_srgb
 from ...render.images import as_bytes, png
 from ..loading import part_cache
 from ..loading.sharing import bypass, set_value
 from ..painting import DECAL, PREFIX
+from ..shading import finish_of, shown_shader
+from .tiles import Painter
 
 _LARGEST_IMAGE = 4096
 
@@ -33,9 +35,10 @@ def plain_material(material: Any, wearer: Any, bake_tints: bool) -> Any:
     )
     for name in wired:
         _settle(plain.node_tree, plain.node_tree.nodes[name], values.get(name))
-    shader, nodes = shader_of(plain), plain.node_tree.nodes
-    if DECAL in nodes or (bake_tints and any(name in nodes for name in wired)):
-        _bake(plain, shader.inputs["Base Color"])
+    shader, nodes = shown_shader(plain), plain.node_tree.nodes
+    is_baked = DECAL in nodes or (bake_tints and any(name in nodes for name in wired))
+    if is_baked and (socket := finish_of(plain).colour):
+        _bake(plain, socket)
     if shader and not shader.inputs["Base Color"].is_linked:
         plain.diffuse_color = shader.inputs["Base Color"].default_value
     return plain
@@ -64,8 +67,8 @@ def _settle(tree: Any, mix: Any, value: tuple[float, ...] | None) -> None:
 def _bake(material: Any, socket: Any) -> None:
     sizes = [image.size[:] for image in _images_behind(socket)]
     width, height = np.clip(np.max([*sizes, (1, 1)], axis=0), 4, _LARGEST_IMAGE).tolist()
-    uv = np.stack(np.meshgrid((np.arange(width) + 0.5) / width, 1 - (np.arange(height) + 0.5) / height), axis=-1)
-    colours = Colours(_LARGEST_IMAGE).at(socket, None, uv.reshape(-1, 2).astype(np.float32))
+    u, v = (np.arange(width) + 0.5) / width, 1 - (np.arange(height) + 0.5) / height
+    colours = Painter().at(socket, None, (u[None], v[:, None]))
     pixels = np.broadcast_to(as_bytes(to_srgb(colours)), (height * width, 3)).reshape(height, width, 3)
     image = packed_image(pixels, f"{material[part_cache.KEY]} image", material.name)
     node = material.node_tree.nodes.new("ShaderNodeTexImage")

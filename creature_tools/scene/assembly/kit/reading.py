@@ -24,6 +24,7 @@ from ..loading import part_cache
 from ..loading.importing import borrowed
 from ..loading.skin_sample import SkinSample
 from ..loading.sources import Source, SourceMesh, read_objects
+from ..shading import Shading, triangle_tints
 
 _TEXELS = 128  # across: enough for one colour a triangle
 _FBX_CLIP = re.compile(rb"([^\x00-\x1f]{0,200})\x00\x01AnimStack")
@@ -59,7 +60,7 @@ class KitFile:
     pieces: list[Piece] = field(default_factory=list)
 
 
-class KitColours(Colours):
+class KitColours(Shading):
     """Knows an image again in the next file."""
 
     def __init__(self) -> None:
@@ -113,6 +114,8 @@ def _surface(mesh: Any, place: Floats, colours: Colours) -> Surface:
     for slot in np.unique(slots).tolist():
         material = mesh.materials[slot] if slot < len(mesh.materials) else None
         paint[slots == slot] = colours.paint(material, None, uv[slots == slot])
+    if mesh.color_attributes:
+        paint *= triangle_tints(mesh, mesh.materials)
     return Surface(move(place, meshes.points(mesh)).astype(np.float32), triangles, paint)
 
 

@@ -13,10 +13,13 @@ import numpy as np
 
 from ....wardrobe.format.paths import digest, located
 from ...geometry.meshes import read
+from ..shading import has_nodes
 from . import part_cache
 from .importing import Imported
 
 SOURCE_NAME = "creature_material"  # by which items know a material, whatever it is called here
+# Other values of these tell two nodes apart. The usual ones stay out of the keys, which saved files hold.
+_USUAL = {"layer_name": ("", "Color"), "extension": ("REPEAT",), "mute": (False,)}
 
 
 def unnumbered(name: str) -> str:
@@ -47,7 +50,7 @@ def share(imported: Imported, path: Path) -> tuple[list[str], list[str]]:
         users = [mesh for mesh in imported.data["meshes"] if material in mesh.materials[:]]
         if material.node_tree and all(map(_is_white, users)):
             _drop_vertex_colours(material.node_tree)
-        looks = _fingerprint(material.node_tree) if material.node_tree else material.diffuse_color[:]
+        looks = _fingerprint(material.node_tree) if has_nodes(material) else material.diffuse_color[:]
         _swap(bpy.data.materials, material, part_cache.key_of(name, looks), name, path.stem)
     return found, missing
 
@@ -134,6 +137,7 @@ def _fingerprint(tree: Any) -> list[str]:
         used = getattr(node, "image", None) or getattr(node, "node_tree", None)
         ramp = [(each.position, each.color[:]) for each in node.color_ramp.elements] if node.type == "VALTORGB" else ()
         modes = [getattr(node, name, "") for name in ("blend_type", "operation", "uv_map", "attribute_name", "label")]
+        modes += [(name, it) for name, usual in _USUAL.items() if (it := getattr(node, name, usual[0])) not in usual]
         values = [value(each) for each in sockets if each.is_output or not each.is_linked]
         return node.bl_idname, values, used and (used.get(part_cache.KEY) or unnumbered(used.name)), ramp, modes
 

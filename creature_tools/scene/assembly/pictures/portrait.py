@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ....motion.math.rotations import Floats, Z, about, norm, transform
+from ....motion.math.rotations import Floats, Ints, Z, about, norm, transform
 from ...materials import Colours
 from ...render.camera import framing, outermost
 from ...render.images import as_bytes, collage
@@ -17,12 +17,24 @@ from ...render.shading import draw
 from ...render.surface import Surface, TexturedMesh
 from ..fitting.body_map import body_of
 from ..loading.sources import Source
+from ..shading import triangle_tints
 
 _TOP, _BOTTOM, _STRIP, _INK = np.array([(153, 166, 184), (107, 120, 140), (41, 46, 59), (245, 247, 250)], np.float32)
 _GAP, _GAP_COLOUR = 4, 24  # pixels between portraits, and their grey
 _VIEW = np.radians([0, 8])  # azimuth and elevation: from just high enough to show the top of a hat
 _DISTANCE = 4  # times as far as a preview's camera, so that perspective does not change proportions
 _MARGIN = 0.04  # of the picture, on each side
+
+
+class TintedMesh(TexturedMesh):
+    """With the vertex colours that its materials use."""
+
+    def __init__(self, mesh: Any, matrix: Floats, materials: Sequence[Any], wearer: Any, colours: Colours) -> None:
+        super().__init__(mesh, matrix, materials, wearer, colours)
+        self._tints = triangle_tints(mesh, materials)
+
+    def paint(self, faces: Ints, uv: Floats) -> Floats:
+        return super().paint(faces, uv) * self._tints[faces]
 
 
 def turned(azimuth: float, middle: Floats) -> Floats:
@@ -42,7 +54,7 @@ def meshes_of(rig: Any, parts: Sequence[Any], azimuth: float, colours: Colours) 
     graph, turn = bpy.context.evaluated_depsgraph_get(), turned(azimuth, np.array(rig.location))
     shown = [(each, each.evaluated_get(graph)) for each in parts if not each.hide_render]
     return [
-        TexturedMesh(
+        TintedMesh(
             done.data, turn @ np.array(done.matrix_world), [it.material for it in each.material_slots], each, colours
         )
         for each, done in shown

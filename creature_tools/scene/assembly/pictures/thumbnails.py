@@ -12,11 +12,11 @@ from ....storage import folded
 from ....wardrobe.format.items import Item, Variant
 from ....wardrobe.format.paths import stamp
 from ....wardrobe.format.wardrobe import Wardrobe
-from ...materials import Colours, to_srgb
+from ...materials import to_srgb
 from ...render.images import as_bytes, write_png
-from ...render.surface import TexturedMesh
 from ..loading import part_cache, sources
-from .portrait import extent, portrait, turned
+from ..shading import Shading
+from .portrait import TintedMesh, extent, portrait, turned
 
 SIZE = 96  # pixels
 _AZIMUTH = 25  # degrees from the front, as a sheet has it by default
@@ -39,11 +39,11 @@ def thumbnail(wardrobe: Wardrobe, item: Item, folder: Path) -> Path | None:
 
 
 def _drawn(wardrobe: Wardrobe, variants: list[Variant]) -> Floats:
-    meshes, turn, colours = [], turned(_AZIMUTH, np.zeros(3)), Colours(2 * SIZE)
+    meshes, turn, colours = [], turned(_AZIMUTH, np.zeros(3)), Shading(2 * SIZE)
     for name in (name for each in variants for name in each.meshes):
         for each in sources.load(wardrobe.file(name.file)).named(name.object):
             mesh = part_cache.find(bpy.data.meshes, each.key)
-            meshes.append(TexturedMesh(mesh, turn @ each.matrix, mesh.materials, None, colours))
+            meshes.append(TintedMesh(mesh, turn @ each.matrix, mesh.materials, None, colours))
     return portrait(meshes, extent(meshes), (SIZE, SIZE))
 
 
