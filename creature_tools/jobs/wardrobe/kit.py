@@ -190,10 +190,10 @@ def _hints(relations: Relations) -> dict[str, Any]:
 
 def _generator(relations: Relations, items: Sequence[Proposal]) -> dict[str, Any]:
     choices: dict[str, list[Any]] = {relations.enum[0]: relations.enum[1]} if relations.enum else {}
-    weights = {}
+    weights, always = {}, relations.always or list(relations.on)[:1]  # or some would be nothing at all
     for slot in relations.on:
         choices[slot] = [each.name for each in items if each.slot == slot]
-        if slot not in relations.always:
+        if slot not in always:
             share = min(kit_slots.SLOTS[slot].worn, 0.92 if slot == "hair" else 0.85)
             weights[slot] = {"null": round(len(choices[slot]) * (1 - share) / share, 2)}
             choices[slot].append(None)

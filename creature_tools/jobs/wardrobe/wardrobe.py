@@ -122,6 +122,8 @@ def _from_kit(made: Path, meshes: Path, folder: Path, preset: str) -> Steps[NewW
     ]
     fitted = sorted({it.worn[0].piece.file.source.path for _, it in found.shown if it.worn[0].fit.is_foreign})
     notes += [f"'{relative(each, meshes)}' has another skeleton, and is fitted to this one." for each in fitted]
+    if not found.relations.required:
+        notes.append("The kit has no body, so its parts are worn by nobody. Add a body's file to it, and start again.")
     facts = {"skeleton": found.skeleton, "clips": found.clips, "slots": list(found.relations.on)}
     facts |= {"rules": [sentence(each) for each in Wardrobe(made / "wardrobe.json").rules], "left_out": found.left_out}
     report = NewWardrobe(folder, preset, items.NewItems(found.items, notes, 0, True), facts)

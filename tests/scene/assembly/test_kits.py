@@ -233,3 +233,30 @@ def test_a_mesh_with_no_surface_is_named_and_the_crowd_does_without(sample, tmp_
     left_out = kits.start(tmp_path / "w", kit, 1).as_json()["left_out"]
     assert {each["file"] for each in left_out if "no surface" in each["reason"]} == {f"{it}.blend" for it in spoilers}
     assert errors(tmp_path / "w") == []
+
+
+@pytest.mark.parametrize("scale", [(-1, 1, 1), (-2, -2, -2)])
+def test_a_part_whose_armature_has_a_negative_scale_is_not_worn_backwards(own, scale):
+    def mirrored():
+        for each in (each for each in bpy.data.objects if not each.parent):
+            each.scale = scale
+
+    expected = points(worn(add(own, "wrestler", "feet=boots"), "feet")[0])
+    rework(own / "meshes/feet/boots.blend", mirrored)
+    (boots,) = worn(add(own, "wrestler", "feet=boots"), "feet")
+    assert points(boots) == pytest.approx(expected, abs=1e-4)
+    assert sum(each.area * each.normal.dot(each.center) for each in boots.data.polygons) > 0
+
+
+def test_a_rider_and_not_his_mount_is_the_character(assets, tmp_path):
+    (kit := tmp_path / "kit").mkdir()
+    for name in ("creatures/horse.glb", "kits/knight/KnightCharacter.fbx"):
+        shutil.copy(assets / name, kit)
+    assert kits.slots_by_mesh(kits.start(tmp_path / "made", kit)) == {"KnightCharacter.fbx": "body"}
+
+
+def test_a_kit_of_hats_alone_makes_no_empty_character_and_says_that_it_has_no_body(sample, tmp_path):
+    report = kits.start(tmp_path / "made", sample / "meshes/hats", count=9)
+    hats = [json.loads(each.read_text())["values"].get("hat") for each in (tmp_path / "made/characters").iterdir()]
+    assert sorted(map(str, hats)) == ["fur_hat", "helmet", "straw_hat"]
+    assert "no body" in " ".join(report.lines())

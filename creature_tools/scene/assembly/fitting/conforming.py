@@ -24,6 +24,7 @@ _SHORTEST_SPAN = 0.02  # of the longest distance between joints: a shorter one g
 _SAME_SCALE = 1 + 1e-4  # a ratio below this is rounding
 _TURNED = np.radians(20)  # another rest pose, such as an A for a T, seems to turn the whole by less
 _IN_LINE = 0.15  # of their length: joints that spread less across it do not tell how they are turned about it
+_FLAT = 1e-6  # of their spread: joints with less depth lie in one plane
 
 
 class OtherSkeleton(CreatureError):
@@ -83,7 +84,10 @@ def _matched_by_name(source: Source, skeleton: Source, names: Mapping[str, str],
     pairs = [
         (bone.head * scale, skeleton.bones[names[name]].head) for name, bone in source.bones.items() if name in names
     ]
-    place = (np.eye(4) if is_placed else _alignment(np.array(pairs))) @ np.diag([scale, scale, scale, 1])
+    pairs = np.array(pairs).reshape(-1, 2, 3)
+    side = -1 if not is_placed and source.is_mirrored != skeleton.is_mirrored and _is_reflection(pairs) else 1
+    pairs = pairs * np.array([(side, 1, 1), (1, 1, 1)])
+    place = (np.eye(4) if is_placed else _alignment(pairs)) @ np.diag([side * scale, scale, scale, 1])
     bones = {
         names.get(name, name): _moved(bone, place, names.get(bone.parent, bone.parent))
         for name, bone in source.bones.items()
@@ -136,6 +140,15 @@ def _alignment(pairs: Floats) -> Floats:
     # Files differ by a turn about the vertical and a swap of axes. The rest is the pose.
     lying = rot.swing(np.round(turn[2]), rot.Z) if np.abs(turn[2]).max() > np.cos(_TURNED) else turn
     return rot.pivoted(rot.about_z(rot.twist_about_z(turn @ lying.T)) @ lying, *middles)
+
+
+def _is_reflection(pairs: Floats) -> bool:
+    """Whether a mirror fits the joints as well as any turn does, which would put a part on back to front."""
+    if len(pairs) < 3:
+        return False
+    own, theirs = (pairs - pairs.mean(axis=0)).swapaxes(0, 1)
+    spread = np.linalg.svd(product := theirs.T @ own, compute_uv=False)
+    return bool(spread[1] > _IN_LINE**2 * spread[0] and (np.linalg.det(product) < 0 or spread[2] < _FLAT * spread[0]))
 
 
 def _angle(turn: Floats) -> float:

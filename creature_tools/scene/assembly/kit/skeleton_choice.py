@@ -46,13 +46,13 @@ def _contents(file: KitFile) -> tuple[bool, bool, int]:
 
 
 def _manners(file: KitFile) -> tuple[bool, ...]:
-    """Whether it stands at the origin, in a likely unit, and faces as Blender's characters do."""
+    """Whether it stands at the origin, in a likely unit, faces as Blender's characters do, and is no mount."""
     if not (body := body_of(file.source)):
         return ()
     joints = np.array([span[0] for span in body.spans.values()])
     stands = bool(body.limbs("leg")) and abs(joints[:, 2].min()) < _ON_GROUND * body.size
     is_usual = _USUAL_SIZE[0] < body.size * (file.source.unit or 1) < _USUAL_SIZE[1]
-    return bool(stands), is_usual, bool(body.axes[0, 1] < -0.9)
+    return bool(stands), is_usual, bool(body.axes[0, 1] < -0.9), bool(body.limbs("arm")), not file.source.is_mirrored
 
 
 def with_most_clips(files: Sequence[KitFile], skeleton: KitFile) -> KitFile:

@@ -91,6 +91,11 @@ class Source:
         matrices = np.array([each.matrix for each in self.bones.values()]).round(6) + 0.0
         return tuple((name, each.parent) for name, each in self.bones.items()), matrices.tobytes(), self.unit
 
+    @property
+    def is_mirrored(self) -> bool:
+        """Its armature has a negative scale."""
+        return bool(self.bones) and bool(np.linalg.det(next(iter(self.bones.values())).matrix) < 0)
+
     def rig(self) -> Any:
         """The file's armature, in no scene, from which each character's is copied."""
         return part_cache.find(bpy.data.objects, self.key)
