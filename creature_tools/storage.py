@@ -49,7 +49,7 @@ def relative(path: PathLike, folder: PathLike) -> str:
     try:
         return Path(os.path.relpath(path, folder)).as_posix()
     except ValueError:  # on another drive
-        return os.fspath(path)
+        return Path(path).as_posix()
 
 
 def check_readable(path: PathLike) -> None:

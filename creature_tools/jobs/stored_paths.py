@@ -13,7 +13,7 @@ import bpy
 
 from ..errors import CreatureError
 from ..scene.assembly.stored import locations, moving, record
-from ..wardrobe.format.paths import relative
+from ..storage import relative
 from . import registry
 from .preferences import EXTENSION
 

@@ -13,10 +13,10 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from ..storage import folded
+from ..storage import folded, relative
 from .format.documents import VERSION
 from .format.items import MESH_ENDINGS
-from .format.paths import file_name, located, new_file, relative
+from .format.paths import file_name, located, new_file
 from .format.wardrobe import Wardrobe
 
 Words = tuple[str, ...]

@@ -16,8 +16,9 @@ import bpy
 from ... import storage
 from ...errors import CreatureError
 from ...scene.loading import files
+from ...storage import relative
 from ...validation import ESCAPED, Field
-from ...wardrobe.format.paths import located, relative
+from ...wardrobe.format.paths import located
 from .. import presets, registry
 from ..job import FileJob, Job
 from ..settings import Setting, settings_of

@@ -13,11 +13,11 @@ from ...errors import CreatureError
 from ...scene.assembly import new_parts
 from ...scene.assembly.character import characters
 from ...scene.assembly.stored.record import record_of
-from ...storage import folded
+from ...storage import folded, relative
 from ...validation import Field
 from ...wardrobe import editing
 from ...wardrobe.format.documents import VERSION, read_document
-from ...wardrobe.format.paths import file_name, located, new_file, relative
+from ...wardrobe.format.paths import file_name, located, new_file
 from ...wardrobe.format.wardrobe import Wardrobe
 from ...wardrobe.item_proposals import hinted, item_path, variant_entry
 from . import props

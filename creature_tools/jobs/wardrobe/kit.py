@@ -20,11 +20,11 @@ from ...scene.assembly.kit.reading import KitColours, KitFile, Piece, read_file
 from ...scene.assembly.kit.relations import Relations
 from ...scene.assembly.kit.survey import Survey
 from ...scene.render.images import png
-from ...storage import folded
+from ...storage import folded, relative
 from ...wardrobe import kit_slots
 from ...wardrobe.format.documents import VERSION
 from ...wardrobe.format.items import MESH_ENDINGS
-from ...wardrobe.format.paths import new_file, relative
+from ...wardrobe.format.paths import new_file
 from ...wardrobe.format.slots import NEW_NUMBERS
 from ...wardrobe.item_proposals import Proposal, as_items, variant_entry
 from ..job import Steps

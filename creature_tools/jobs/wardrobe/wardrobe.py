@@ -14,10 +14,11 @@ from typing import Any
 from ... import outputs, storage
 from ...errors import CreatureError
 from ...silence import STDERR, STDOUT, silenced
+from ...storage import relative
 from ...wardrobe import editing
 from ...wardrobe.format.documents import read_document, write_document
 from ...wardrobe.format.items import MESH_ENDINGS
-from ...wardrobe.format.paths import located, relative
+from ...wardrobe.format.paths import located
 from ...wardrobe.format.wardrobe import Wardrobe
 from ...wardrobe.generator import write_new
 from ...wardrobe.sentences import sentence

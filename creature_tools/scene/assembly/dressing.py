@@ -13,8 +13,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ...motion.math.rotations import translation
-from ...storage import folded
-from ...wardrobe.format.paths import relative
+from ...storage import folded, relative
 from .. import compat, grips, ownership
 from . import armatures, painting
 from .artists_work import meshes, wearers

@@ -12,8 +12,9 @@ from typing import Any
 import bpy
 
 from ...errors import CreatureError
+from ...storage import relative
 from ...wardrobe import editing
-from ...wardrobe.format.paths import digest, located, relative, stamp
+from ...wardrobe.format.paths import digest, located, stamp
 from ...wardrobe.format.wardrobe import Wardrobe
 from ..scenes import working_in
 from .character import characters

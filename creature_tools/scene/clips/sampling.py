@@ -56,7 +56,7 @@ def sample(
 
 
 def sample_whole(reading: Reading, skeleton: Skeleton, frames: Floats | None = None) -> Sampled:
-    """Samples `frames` or all of an action, with the travel and scale that are keyed on the object given to its bones."""
+    """Samples `frames` or all of an action, with what is keyed on the object's transform given to its bones."""
     sampled = sample_at(reading, skeleton, even_frames(reading) if frames is None else frames)
     frames, channels, pose = sampled.clip.frames, sampled.clip.channels, sampled.clip.pose
 

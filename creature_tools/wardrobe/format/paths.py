@@ -38,13 +38,6 @@ def _joined(folder: Path, written: str) -> Path:
     return Path(os.path.normpath(folder / written.strip().replace("\\", "/")))
 
 
-def relative(path: Path, folder: Path) -> str:
-    try:
-        return Path(os.path.relpath(path, folder)).as_posix()
-    except ValueError:  # another drive
-        return path.as_posix()
-
-
 def new_file(folder: Path, name: str, within: Path | None = None) -> Path:
     """`folder/name.json`, unless the name or a link would lead out of `within`, which is `folder` by default."""
     if not 0 < len(name) <= _LONGEST_NAME or _NOT_A_NAME.search(name):

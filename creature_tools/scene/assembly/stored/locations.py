@@ -14,7 +14,8 @@ from typing import Any
 
 import bpy
 
-from ....wardrobe.format.paths import located, relative
+from ....storage import relative
+from ....wardrobe.format.paths import located
 
 Location = dict[str, str] | str
 

@@ -11,7 +11,8 @@ from typing import Any
 import bpy
 
 from ....errors import CreatureError
-from ....wardrobe.format.paths import digest, relative
+from ....storage import relative
+from ....wardrobe.format.paths import digest
 from . import locations
 from .record import RECORD, record_of, remember, stored_data
 

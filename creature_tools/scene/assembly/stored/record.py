@@ -14,8 +14,9 @@ from pathlib import Path
 from typing import Any
 
 from ....errors import CreatureError
+from ....storage import relative
 from ....validation import parse_versioned
-from ....wardrobe.format.paths import digest, relative, stamp
+from ....wardrobe.format.paths import digest, stamp
 from ....wardrobe.format.slots import Value
 from . import locations
 
