@@ -63,8 +63,8 @@ def gltf_files(path: Path, document: dict[str, Any], kind: str) -> list[Path]:
         raise _damaged(path) from None
 
 
-def gltf_contents(path: Path) -> Contents:
-    document = gltf_document(path)
+def gltf_contents(path: Path, document: dict[str, Any] | None = None) -> Contents:
+    document = gltf_document(path) if document is None else document
     for buffer in gltf_files(path, document, "buffers"):
         if not os.path.exists(buffer):
             raise CreatureError(f"'{path}' needs '{buffer}', which does not exist. Copy it there.")

@@ -177,7 +177,7 @@ def _rigid(key: str, fit: Conformed, mesh: SourceMesh, skeleton: Source, variant
     if not part_cache.find(bpy.data.meshes, mesh_key):
         part_cache.keep(bpy.data.meshes, original.copy(), mesh_key, mesh.name, source.path.stem, source.stamps)
     points = move(matrix, meshes.points(original))
-    weights = Weights.of(weight_table(original), mesh.groups)
+    weights = Weights.of(_weights_of(original), mesh.groups)
     triangles = meshes.triangles(original)[:, :: -1 if np.linalg.det(matrix) < 0 else 1]
     geometry = Geometry(points, triangles, weights, [bone], np.zeros(len(points), int))
     return Part(key, mesh_key, mesh.name, source, geometry, matrix, bone, bool(variant.bone), extra)
@@ -186,7 +186,7 @@ def _rigid(key: str, fit: Conformed, mesh: SourceMesh, skeleton: Source, variant
 def _skinned(key: str, fit: Conformed, mesh: SourceMesh, skeleton: Source, donors: Sequence[Part]) -> Part:
     source, moves = fit.source, fit.moves
     original = part_cache.find(bpy.data.meshes, mesh.key)
-    rows = weight_table(original)
+    rows = _weights_of(original)
     weights, count = Weights.of(rows, mesh.groups), len(original.vertices)
     bones = [name for name in weights.used() if name in skeleton.bones or name in source.bones]
     stray = [name for name in weights.used() if name not in bones]
@@ -221,6 +221,16 @@ def _skinned(key: str, fit: Conformed, mesh: SourceMesh, skeleton: Source, donor
     part = Part(key, key, mesh.name, source, geometry, extra_bones=extra, stray_groups=stray, is_adrift=is_adrift)
     part.weight_table = rows if bones and not (donors or fit.is_foreign) else None
     return part
+
+
+def _weights_of(mesh: Any) -> Floats:
+    """From a copy without UVs, colours and normals, which would be half the time that it takes."""
+    bare = mesh.copy()
+    for name in [each.name for each in bare.attributes if each.domain == "CORNER" and not each.is_internal]:
+        bare.attributes.remove(bare.attributes[name])
+    table = weight_table(bare)
+    bpy.data.meshes.remove(bare)
+    return table
 
 
 def _borrowed_weights(points: Floats, donors: Sequence[Part]) -> tuple[list[str], Floats]:

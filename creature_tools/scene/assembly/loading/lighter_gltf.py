@@ -18,8 +18,7 @@ _HARMLESS = ("KHR_materials_", "KHR_texture_")  # extensions that refer to no ac
 @contextlib.contextmanager
 def lighter(path: Path, clips: bool, normals: bool) -> Iterator[Path]:
     """Without `normals`, a vertex keeps only its place, weights, and first UV and colour."""
-    gltf_contents(path)
-    document = gltf_document(path)
+    gltf_contents(path, document := gltf_document(path))
     if clips or not (document.pop("animations", None) or not normals):
         yield path
         return
