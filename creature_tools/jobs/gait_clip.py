@@ -52,6 +52,16 @@ class GaitClip:
         return float(np.sqrt(rot.norm(rot.cross(ground[:, 0], ground[:, 1]))))
 
     @property
+    def stride_scale(self) -> float:
+        """The same along its way, which differs on an unevenly scaled object."""
+        return float(rot.norm(rot.rotate(self.sampled.world, self.gait.frame[0, :3])))
+
+    @property
+    def stride(self) -> float:
+        """In scene units."""
+        return self.gait.stride * self.stride_scale
+
+    @property
     def handedness(self) -> int:
         """-1 for a mirrored object, whose left in the world is its armature's right."""
         return 1 if np.linalg.det(self.sampled.world) > 0 else -1
@@ -138,7 +148,7 @@ def is_gait(walk: GaitClip) -> bool:
 
 def with_stride(walk: GaitClip, stride: float) -> GaitClip:
     """`stride` is in scene units; 0 keeps what was found."""
-    return replace(walk, gait=replace(walk.gait, stride=stride / walk.scale)) if stride else walk
+    return replace(walk, gait=replace(walk.gait, stride=stride / walk.stride_scale)) if stride else walk
 
 
 def inputs_digest(

@@ -117,7 +117,6 @@ def describe_clip(walk: GaitClip) -> ClipReport:
         )
         for footfall in gait.footfalls
     ]
-    stride = gait.stride * walk.scale
     return ClipReport(
         walk.action.name,
         round(fps, 2),
@@ -125,8 +124,8 @@ def describe_clip(walk: GaitClip) -> ClipReport:
         count,
         cycle.closed,
         gait.travels,
-        stride,
-        stride * fps / count,
+        walk.stride,
+        walk.stride * fps / count,
         round(float(np.degrees(gait.heading)), 1) + 0.0,
         feet,
     )

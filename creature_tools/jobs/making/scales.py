@@ -13,10 +13,13 @@ from ...motion.model.body import Body
 
 class Scales(NamedTuple):
     ahead: float
+    left: float
     up: float
-    ground: float  # as a clip's notes count a stride, which may go any way
+
+    def length_of(self, stride: complex) -> float:
+        """In the scene, of one that goes ahead and to the left."""
+        return float(np.hypot(stride.real * self.ahead, stride.imag * self.left))
 
 
 def scales_of(body: Body, world: Floats) -> Scales:
-    ahead, left, up = body.frame[:3, :3] @ world[:3, :3].T
-    return Scales(float(rot.norm(ahead)), float(rot.norm(up)), float(np.sqrt(rot.norm(rot.cross(ahead, left)))))
+    return Scales(*rot.norm(body.frame[:3, :3] @ world[:3, :3].T).tolist())

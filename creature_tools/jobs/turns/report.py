@@ -150,7 +150,7 @@ def measure(
         Clip(
             name,
             round(float(np.degrees(path.turn)) * walk.handedness, 3) + 0.0,
-            path.length * walk.scale,
+            path.length * walk.stride_scale,
             guide,
             round(100 * float(max(0, -offset[:, 2].min())) / size, 3),
             round(100 * float(rot.norm(offset[:, :2]).max()) / size, 3),
@@ -168,7 +168,7 @@ def measure(
     return TurnSet(
         walk.action.name,
         (first, last),
-        gait.stride * walk.scale,
+        walk.stride,
         round(float(np.degrees(turned.lean)), 3),
         clips,
         shortened,

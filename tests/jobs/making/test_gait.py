@@ -259,6 +259,10 @@ def test_an_exact_speed_is_met_by_a_rig_that_is_scaled_unevenly(scale):
     figures = gait.run(rig, gait.Settings(speed=1.5)).clips[0].figures
     steps = Steps(rig, "Walk", PERSON_LEGS)
     assert abs(steps.stride) * steps.leg * 24 / figures["frames"] == pytest.approx(1.5, rel=0.01)
+    stride = 1.5 * figures["frames"] / 24
+    for settings in (turns.Settings("Walk"), turns.Settings("Walk", stride=stride)):
+        assert turns.run(rig, settings).as_json()["sets"][0]["stride"] == pytest.approx(stride, rel=0.01)
+        assert np.ptp(play(rig, "Walk_0").head("root")[:, 1]) == pytest.approx(stride, rel=0.01)
 
 
 def test_the_top_speed_is_told_in_the_scenes_units_and_can_be_typed_back():

@@ -53,7 +53,7 @@ def make(results: Results, settings: Settings) -> Steps[None]:
         slide = made.slide(body.frame @ poses)
         stride, seconds = made.stride * scales.ahead, timing.count / frame_rate()
         if stride and not body.legs:  # no feet will tell it to the other tools
-            annotations.store_notes(clip, ClipNotes(stride=made.stride * scales.ground))
+            annotations.store_notes(clip, ClipNotes(stride=stride))
         about = f"{timing.count} frames" + f", stride {stride:.3g}, speed {stride / seconds:.3g}" * bool(stride)
         figures = {"frames": timing.count, "stride": stride, "speed": stride / seconds, "duty": round(timing.duty, 3)}
         results.add_original(clip, kind.title(), _MAKER, inputs, about, slide, **figures)

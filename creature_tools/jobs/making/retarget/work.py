@@ -145,7 +145,7 @@ def _carry(
         and all(len(it.stances) == 1 for it in contacts.footfalls(body.legs))
     ):
         # A run's stances are too brief to tell the stride that its feet were planted for.
-        annotations.store_notes(action, ClipNotes(stride=abs(contacts.stride) * scales.ground))
+        annotations.store_notes(action, ClipNotes(stride=scales.length_of(contacts.stride)))
     slide = (
         contacts.slide(body.legs, body.frame @ poses)
         if contacts

@@ -62,7 +62,7 @@ def make(results: Results, settings: Settings) -> Steps[None]:
         raise trip.terrain.missing(where, lost.place) from None
     yield 0.5
     places = trip.trouble()
-    length = trip.taken.step * (len(trip.taken.places) - 1) * walker.walk.scale
+    length = trip.length
     figures = {"length": length, "tightest_radius": trip.inner * walker.walk.scale, **places}
     work = walker.add(
         results,
@@ -125,6 +125,11 @@ class _Trip:
         self._check_length(len(self._at))
         self.frames = walker.frames(len(self._at))
 
+    @property
+    def length(self) -> float:
+        """Of the way taken, over level ground, in scene units."""
+        return float(rot.norm(rot.rotate(self._into_world, from_plane(np.diff(self.taken.places)))).sum())
+
     def _read_path(self, objects: dict[str, Any]) -> Floats:
         path = [surroundings.find_object(objects, name, "the path") for name in self._settings.path]
         line = rot.move(rot.inverse(self._into_world), surroundings.path_line(path))
@@ -134,7 +139,7 @@ class _Trip:
             where = f", at {surroundings.spot(rot.move(self._into_world, line[0]))}" if len(line) else ""
             raise CreatureError(
                 f"The path '{path[0].name}' {fault}{where}: one stride of this creature is "
-                f"{self._stride * self._walker.walk.scale:.3g}. Make it at least a quarter of that, as seen from above."
+                f"{self._walker.walk.stride:.3g}. Make it at least a quarter of that, as seen from above."
             )
         self._check_length(strides * min(map(len, self._walker.gait_set.gaits)) / 3)
         return spaced(line, self._stride / mover.STEPS, least=2, from_above=True)
