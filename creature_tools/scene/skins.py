@@ -10,6 +10,8 @@ import numpy as np
 from ..motion.analysis.flesh import Weights
 from ..motion.math import rotations as rot
 from ..motion.math.rotations import Floats, Ints
+from . import compat
+from .geometry import meshes, modifiers
 from .lookup import meshes_of
 
 _VERTICES_READ = 1500  # of each mesh: weights can only be read one by one
@@ -23,11 +25,11 @@ def read_skin(rig: bpy.types.Object, index: dict[str, int], deform: Any) -> tupl
 
     A rigid mesh is a prop, and no flesh, if its bone or that bone's parent also has weights.
     """
-    meshes = [(mesh, index.get(holder_bone(mesh, rig), -1)) for mesh in meshes_of(rig)]
-    parts = [part for mesh, bone in meshes if bone < 0 for part in _weighted(mesh, rig, index, deform)]
+    held = [(mesh, index.get(holder_bone(mesh, rig), -1)) for mesh in meshes_of(rig)]
+    parts = [part for mesh, bone in held if bone < 0 for part in _weighted(mesh, rig, index, deform)]
     weighted, bones, props = {bone for _, own in parts for bone in np.unique(own.bones).tolist()}, rig.pose.bones, set()
     names = list(index)
-    for mesh, bone in (each for each in meshes if each[1] >= 0):
+    for mesh, bone in (each for each in held if each[1] >= 0):
         parent = bones[names[bone]].parent
         if bone in weighted or (parent and index[parent.name] in weighted):
             props.add(bone)
@@ -43,8 +45,7 @@ def read_skin(rig: bpy.types.Object, index: dict[str, int], deform: Any) -> tupl
 
 def _sample(mesh: Any) -> tuple[Ints, Floats]:
     """Some vertices' numbers and places. Of doubles one, but two in a blocky mesh, whose limbs may share corners."""
-    places = np.empty((len(mesh.data.vertices), 3), np.float32)
-    mesh.data.vertices.foreach_get("co", places.ravel())
+    places = _shaped_points(mesh)
     numbers = np.arange(0, len(places), len(places) // _VERTICES_SORTED + 1)
     keys = places[numbers] @ _TELLS_APART
     order = np.argsort(keys, kind="stable")
@@ -54,6 +55,19 @@ def _sample(mesh: Any) -> tuple[Ints, Floats]:
     numbers = np.sort(numbers[order[kept & np.isfinite(keys[order])]])
     numbers = numbers[:: len(numbers) // _VERTICES_READ + 1]
     return numbers, places[numbers].astype(float)
+
+
+def _shaped_points(mesh: Any) -> Floats:
+    """With the shape keys that stay as they are set, as a character creator leaves a body."""
+    points, keys = meshes.points(mesh.data), mesh.data.shape_keys
+    if not (keys and keys.use_relative):
+        return points
+    curves = []
+    if played := keys.animation_data:
+        curves = [*played.drivers, *(compat.curves(played.action, keys) if played.action else ())]
+    moving = {each.data_path for each in curves}
+    blocks = [it for it in keys.key_blocks[1:] if it.value and not it.mute and it.path_from_id("value") not in moving]
+    return points + sum(it.value * offsets for it, offsets in zip(blocks, modifiers.key_offsets(mesh, blocks)))
 
 
 def _weighted(mesh: Any, rig: Any, index: dict[str, int], deform: Any) -> list[tuple[Floats, Weights]]:

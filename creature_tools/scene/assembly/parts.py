@@ -44,6 +44,7 @@ class Part:
     stray_groups: list[str] = field(default_factory=list)  # weighted, but no bone
     is_adrift: bool = False  # it took the body's weights, but was not modelled on it
     keeps_volume: bool = False
+    saved_shapes: dict[str, float] = field(default_factory=dict)  # the shape keys that are on in its file
     weight_table: Floats | None = None  # of its mesh, until that has been stamped
 
     def mesh(self) -> Any:
@@ -83,6 +84,8 @@ def part_for(source: Source, mesh: SourceMesh, skeleton: Source, variant: Varian
         else:
             part = _skinned(key, fit, mesh, skeleton, donors)
         part.keeps_volume = mesh.keeps_volume
+        if keys := part_cache.find(bpy.data.meshes, mesh.key).shape_keys:
+            part.saved_shapes = {it.name: it.value for it in keys.key_blocks[1:] if it.value and not it.mute}
         _parts[key, source.path] = part
     return part
 

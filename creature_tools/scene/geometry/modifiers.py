@@ -54,7 +54,7 @@ def applied(copy: Any, graph: Any) -> tuple[Any, dict[str, Shape]]:
         return _evaluated(copy, graph), {}
     graph.update()
     blocks, values = keys.key_blocks, key_values(copy, graph).tolist()
-    basis, offsets = meshes.read(blocks[0].data, "co", 3), _offsets(copy)
+    basis, offsets = meshes.read(blocks[0].data, "co", 3), key_offsets(copy, blocks[1:])
     copy.data = bare = original.copy()
     try:
         pinned = copy.show_only_shape_key, copy.active_shape_key_index
@@ -89,13 +89,13 @@ def _place(mesh: Any, points: Floats) -> None:
     mesh.update()
 
 
-def _offsets(copy: Any) -> list[Floats]:
+def key_offsets(shown: Any, blocks: Any) -> list[Floats]:
     """What each key adds to the key that it is relative to, within its vertex group."""
-    blocks, found = copy.data.shape_keys.key_blocks[1:], []
-    weights = read_weights(copy.data) if any(block.vertex_group for block in blocks) else None
+    found = []
+    weights = read_weights(shown.data) if any(block.vertex_group for block in blocks) else None
     for block in blocks:
         offsets = meshes.read(block.data, "co", 3) - meshes.read(block.relative_key.data, "co", 3)
-        if weights and (group := copy.vertex_groups.get(block.vertex_group)):
+        if weights and (group := shown.vertex_groups.get(block.vertex_group)):
             inside = weights[1] == group.index
             offsets *= np.bincount(weights[0][inside], weights[2][inside], len(offsets))[:, None]
         found.append(offsets)

@@ -44,6 +44,20 @@ def test_a_shirt_with_no_shape_keys_follows_a_heavy_body_as_its_makers_own_key_d
     assert bursts(rig) == 0
 
 
+def test_hiding_goes_by_a_shape_key_that_is_on_in_the_parts_file(own):
+    def modelled_elsewhere():
+        for part in (each for each in bpy.data.objects if each.type == "MESH"):
+            part.shape_key_clear()
+            basis, tailored = part.shape_key_add(), part.shape_key_add(name="Tailored")
+            tailored.value = 1
+            for point in (*basis.data, *part.data.vertices):
+                point.co.y += 1
+
+    shown = triangles(worn(add(own, "wrestler", *SHIRT, "weight=0"), "body")[0])
+    rework(own / "meshes/tops/male_shirt.blend", modelled_elsewhere)
+    assert triangles(worn(add(own, "wrestler", *SHIRT, "weight=0"), "body")[0]) == pytest.approx(shown, rel=0.01)
+
+
 @pytest.mark.parametrize("is_rigid", [False, True])
 def test_a_helmet_grows_with_the_head_and_hair_goes_along(own, is_rigid):
     def big_head():

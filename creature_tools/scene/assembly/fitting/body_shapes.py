@@ -52,6 +52,7 @@ def following(part: Part, body: Sequence[Part], keys: Sequence[str], builds: Seq
 def as_shaped(part: Part, plain: Part, values: Mapping[str, float]) -> Part:
     """With its surface where its shape keys put it, for hiding. `plain` is the part before it followed any."""
     steps = {folded(name): round(value / _HIDING_STEP) * _HIDING_STEP for name, value in values.items()}
+    steps = {folded(name): value for name, value in plain.saved_shapes.items()} | steps
     if not any(steps.values()):
         return plain
     if (facts := (part.key, *steps.items())) not in _made:
