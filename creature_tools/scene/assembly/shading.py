@@ -50,17 +50,34 @@ class Finish:
 
     def nodes(self) -> list[Any]:
         """Those that feed it."""
+        return _behind(self._inputs())
+
+    def _inputs(self) -> list[Any]:
         own = [self.shader.inputs[each] for each in INPUTS] if self.shader else [self.colour] * bool(self.colour)
-        return _behind([*own, *(each for each, _ in self.veils)])
+        return [*own, *(each for each, _ in self.veils)]
 
     def tints(self) -> list[Any]:
         """The nodes that bring vertex colours into its colour."""
         return list(filter(_is_tint, _behind([self.colour] * bool(self.colour))))
 
+    def fades(self) -> list[Any]:
+        """The nodes whose vertex alpha its own is multiplied by."""
+        sockets = [each for each, is_reversed in self.veils if not is_reversed]
+        sockets += [self.shader.inputs["Alpha"]] if self.shader else []
+        return [it.node for each in sockets for it in _factors(each) if _is_tint(it.node) and it.name == "Alpha"]
+
     def unfollowed(self) -> list[Any]:
         """The nodes whose effect is not worked out."""
-        nodes, plain = self.nodes(), _factors(self.colour) if self.colour and self.glow is None else []
-        tints = [it for it in nodes if _is_tint(it) and it not in plain]
+        nodes, fades = self.nodes(), self.fades()
+        plain = _factors(self.colour) if self.colour and self.glow is None else []
+        links = [link for each in nodes for socket in each.inputs for link in socket.links]
+        links += [link for socket in self._inputs() for link in socket.links]
+        tints = [
+            it.from_node
+            for it in links
+            if _is_tint(it.from_node)
+            and (it.from_node not in fades if it.from_socket.name == "Alpha" else it.from_socket not in plain)
+        ]
         return [*self.lost, *tints, *(each for each in nodes if not _is_followed(each))]
 
 
@@ -108,11 +125,20 @@ def shown_shader(material: Any) -> Any:
 
 
 def tints_of(mesh: Any, material: Any) -> Floats | None:
-    """(corners, 4): the vertex colours that the material's colour is multiplied by."""
+    """(corners, 4): the vertex colours that the material's colour and alpha are multiplied by."""
     if not mesh.color_attributes:
         return None
+    finish = finish_of(material)
+    colours, alphas = _corner_colours(mesh, finish.tints()), _corner_colours(mesh, finish.fades())
+    if colours is None and alphas is None:
+        return None
+    found = np.ones((len(mesh.loops), 4), np.float32)
+    found[:, :3], found[:, 3] = 1 if colours is None else colours[:, :3], 1 if alphas is None else alphas[:, 3]
+    return found
+
+
+def _corner_colours(mesh: Any, nodes: Iterable[Any]) -> Floats | None:
     default = mesh.color_attributes.default_color_name
-    nodes = finish_of(material).tints()
     names = [it.attribute_name if it.type == "ATTRIBUTE" else it.layer_name or default for it in nodes]
     if not (layer := next(filter(None, map(mesh.color_attributes.get, names)), None)):
         return None
@@ -244,11 +270,13 @@ def _is_tint(node: Any) -> bool:
 
 
 def _factors(socket: Any) -> list[Any]:
-    """The nodes whose product an input is."""
-    if not (node := node_at(socket)):
+    """The outputs whose product an input is."""
+    if not (output := _output_at(socket)) or (socket.type, output.type) == ("VALUE", "RGBA"):
         return []
+    if (node := output.node).type == "MATH" and node.operation == "MULTIPLY":
+        return _factors(node.inputs[0]) + _factors(node.inputs[1])
     if node.type not in ("MIX", "MIX_RGB") or node.blend_type != "MULTIPLY":
-        return [node]
+        return [output]
     share, a, b = (each for each in node.inputs if each.enabled)
     return _factors(a) + (_factors(b) if not share.is_linked and share.default_value == 1 else [])
 

@@ -58,6 +58,11 @@ class _Unwrapped:
     tints: Floats | None  # the vertex colours that its materials use
     patches: dict[Any, Patch]
 
+    def fading(self) -> list[Any]:
+        """The materials that its vertex colours make transparent."""
+        slots = () if self.tints is None else np.unique(self.slots[self.tints[:, 3] < 1]).tolist()
+        return [self.materials[each] for each in slots]
+
 
 class _Plan(NamedTuple):
     """By material."""
@@ -108,7 +113,8 @@ def _pack(characters: list[list[_Unwrapped]], one_channel_images: bool) -> None:
     if patches:
         plan = _Plan(patches, shrinks, *_layout({it: patches[it].size(shrinks[it]) for it in patches}))
         is_tinted = any(each.tints is not None for parts in characters for each in parts)
-        materials = _materials(plan, is_tinted, one_channel_images)
+        fading = {it for parts in characters for each in parts for it in each.fading()}
+        materials = _materials(plan, is_tinted, fading, one_channel_images)
         for each in (each for parts in characters for each in parts):
             _rewrap(each, plan, materials, is_tinted)
 
@@ -197,13 +203,14 @@ def _tile(painter: Painter, material: Any, patch: Patch, shrink: int) -> Tile:
     return painter.tile(material, u, v, samples)
 
 
-def _materials(plan: _Plan, is_tinted: bool, one_channel_images: bool) -> dict[Any, Any]:
+def _materials(plan: _Plan, is_tinted: bool, fading: set[Any], one_channel_images: bool) -> dict[Any, Any]:
     """The atlas's material for each of the old ones."""
     (patches, shrinks, size, corners), painter = plan, Painter()
     tiles = {it: _tile(painter, it, patch, shrinks[it]) for it, patch in patches.items()}
     glow = max(each.glow for each in tiles.values())
+    fades = sorted(each.name for each in fading)
     key = part_cache.key_of(
-        [(it and (it.name, it.get(part_cache.KEY)), patch) for it, patch in patches.items()], is_tinted
+        [(it and (it.name, it.get(part_cache.KEY)), patch) for it, patch in patches.items()], is_tinted, *fades
     )
     name = f"Atlas {key[:4]}"
 
@@ -219,7 +226,8 @@ def _materials(plan: _Plan, is_tinted: bool, one_channel_images: bool) -> dict[A
         pixels = pixels if pixels.shape[2] > 1 else pixels.repeat(3, axis=2)
         return packed_image(pixels[::-1], f"{key} {title}", f"{name} {title}", is_data)
 
-    own, is_clear = list(tiles.values()), {it: bool(tile.colour[..., 3].min() < 255) for it, tile in tiles.items()}
+    own = list(tiles.values())
+    is_clear = {it: it in fading or bool(tile.colour[..., 3].min() < 255) for it, tile in tiles.items()}
     channels = 4 if any(is_clear.values()) else 3
     colour = picture([each.colour[..., :channels] for each in own], "colour", False)
     normal = picture([each.normal for each in own], "normal")
@@ -236,8 +244,10 @@ def _materials(plan: _Plan, is_tinted: bool, one_channel_images: bool) -> dict[A
         members = [it for it in tiles if is_clear[it] == clear]
         made[clear] = material = new_material(name)
         material.use_backface_culling = all(each and each.use_backface_culling for each in members)
-        is_cut_out = clear and all(np.isin(tiles[it].colour[..., 3], (0, 255)).all() for it in members)
-        wire(material, Layers(colour, normal, surface, emission, glow), is_tinted, clear, is_cut_out)
+        is_cut_out = all(it not in fading and np.isin(tiles[it].colour[..., 3], (0, 255)).all() for it in members)
+        # The glTF exporter loses vertex alpha unless all of a mesh's materials use it, so the opaque one is cut out.
+        layers = Layers(colour, normal, surface, emission, glow, is_tinted, bool(fading))
+        wire(material, layers, clear or bool(fading), is_cut_out)
         for field in _SHARED_INPUTS if (model := finish_of(members[0]).shader) else ():
             shader_of(material).inputs[field].default_value = model.inputs[field].default_value
         part_cache.keep_variation(bpy.data.materials, material, f"{key} {clear}", name + " transparent" * clear)

@@ -20,10 +20,12 @@ class Layers(NamedTuple):
     surface: Sequence[Any]  # roughness and metal, in one image or in two
     emission: Any
     glow: float
+    is_tinted: bool  # by vertex colours
+    fades: bool  # by their alpha
 
 
-def wire(material: Any, layers: Layers, is_tinted: bool, is_clear: bool, is_cut_out: bool) -> None:
-    colour, normal, surface, emission, glow = layers
+def wire(material: Any, layers: Layers, is_clear: bool, is_cut_out: bool) -> None:
+    colour, normal, surface, emission, glow, is_tinted, fades = layers
     tree, inputs = material.node_tree, shader_of(material).inputs
 
     def node(kind: str, *feeds: tuple[int, Any], **settings: Any) -> Any:
@@ -50,7 +52,8 @@ def wire(material: Any, layers: Layers, is_tinted: bool, is_clear: bool, is_cut_
 
     base, alpha = outputs(colour)
     if is_tinted:
-        tints = node("VertexColor", layer_name=TINTS).outputs[0]
+        tints, fade = node("VertexColor", layer_name=TINTS).outputs
+        alpha = node("Math", (0, alpha), (1, fade), operation="MULTIPLY").outputs[0] if fades else alpha
         base = node("Mix", (0, np.ones(1)), (6, base), (7, tints), data_type="RGBA", blend_type="MULTIPLY").outputs[2]
     feed(inputs["Base Color"], base)
     if is_clear:
