@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Literal, NamedTuple, dataclass_transform
 from ..errors import CreatureError
 
 Kind = Literal["bool", "number", "numbers", "text", "texts", "choice", "file_in", "file_out", "folder_out"]
-Unit = Literal["", "degrees", "percent", "length", "frames"]
+Unit = Literal["", "degrees", "percent", "length", "frames", "count"]  # a count is rounded, where `whole` refuses
 
 
 LARGEST = 1e30  # of any number: well within the single precision of Blender's properties

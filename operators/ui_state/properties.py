@@ -69,6 +69,7 @@ def property_for(setting: Setting, in_panel: bool = False, **more: Any) -> Any:
         looks: dict[str, Any] = {
             "degrees": {"subtype": "ANGLE", "precision": 2, "step": 100} if in_panel else {},
             "frames": {"precision": 1, "step": 100},
+            "count": {"precision": 0, "step": 100},
             "percent": {"subtype": "PERCENTAGE", "precision": 0 if setting.most > 10 else 2},
             "length": {"subtype": "DISTANCE", "precision": 3},
         }.get(setting.unit, {})

@@ -38,8 +38,8 @@ class Settings(JobSettings):
         True, "bool", "Strip the clip's own yaw first, so that the two do not add up", title="Strip Own Yaw"
     )
     poses: bool = setting(False, "bool", "Also bake a grid of additive look poses, for an engine to blend")
-    yaw_poses: float = number(2.0, 1, 6, "How many look poses to each side of the middle")
-    pitch_poses: float = number(1.0, 0, 4, "How many look poses above the middle, and as many below")
+    yaw_poses: float = number(2.0, 1, 6, "How many look poses to each side of the middle", "count")
+    pitch_poses: float = number(1.0, 0, 4, "How many look poses above the middle, and as many below", "count")
     bones: tuple[str, ...] = chain_setting()
     replace: bool = replace_setting()
     anatomy: str = anatomy_setting()
