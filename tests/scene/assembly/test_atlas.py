@@ -5,12 +5,13 @@ import math
 import bpy
 import numpy as np
 import pytest
+from mathutils.kdtree import KDTree
 
 from creature_tools import cli
 from creature_tools.scene.loading import files
 from creature_tools.scene.materials import pixels_of
 from support import engines
-from support.characters import rework
+from support.characters import points, rework
 
 PASSES = ("Base Color", "Roughness", "Metallic", "Emission Color", "Normal")
 
@@ -122,6 +123,22 @@ def test_cloth_that_fades_by_its_vertex_colours_does_so_when_merged(own, tmp_pat
     merged = assemble(own / "characters/farmer.json", tmp_path / "merged.glb", "--merge")
     assert sorted(each["alphaMode"] for each in engines.document_of(merged)["materials"]) == ["BLEND", "MASK"]
     assert differences(before, rendered(merged)).max() < 0.004
+
+
+def test_skin_is_tucked_under_a_hem_as_it_is_before_merging(shared, tmp_path):
+    def places(name, *more):
+        changes = ("--set", "gender=male", "top=ranger_top", "beard=full_beard")
+        files.open_file(
+            assemble(shared / "wardrobes/villagers/characters/farmer.json", tmp_path / name, *more, *changes)
+        )
+        return np.concatenate([points(each) for each in bpy.context.scene.objects if each.type == "MESH"])
+
+    before, after = places("parts.blend"), places("merged.blend", "--merge")
+    tree = KDTree(len(before))
+    for number, each in enumerate(before):
+        tree.insert(each, number)
+    tree.balance()
+    assert max(tree.find(each)[2] for each in after) < 1e-5
 
 
 def test_no_colour_bleeds_into_another_down_to_the_fourth_mip_level(sample, tmp_path):

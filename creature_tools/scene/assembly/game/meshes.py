@@ -86,10 +86,10 @@ def _settle(part: Any, bake_tints: bool, own_mesh: bool) -> None:
         )
         for index, material in enumerate(materials):
             part.data.materials[index] = material
-        if tuck:
-            _apply_tuck(part, tuck)
         if mask:
             _delete_group(part.data, part.vertex_groups[mask.vertex_group].index)
+        if tuck:  # in the modifiers' order, since it goes along the normals of what is left
+            _apply_tuck(part, tuck)
         for group in [each for each in part.vertex_groups if each.name not in part.parent.data.bones]:
             part.vertex_groups.remove(group)
     for modifier in filter(None, (mask, tuck)):
