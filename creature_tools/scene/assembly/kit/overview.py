@@ -21,6 +21,7 @@ _COLUMNS = 10
 _TRIANGLES = 1500  # of a part, and of the figure: about one for every few pixels
 _GREY = 0.3, 0.33, 0.38, 0
 _ANGLE, _FROM_BEHIND = 30, 150  # degrees
+_BEHIND = 0.025  # of the figure's height: it is drawn further off, or it would show through tight clothes
 
 
 def tiles(
@@ -38,6 +39,8 @@ def tiles(
         if entry.slot in ("head", "hat", "hair", *FACE):
             frame = [own.points, figure.head_middle + 1.6 * figure.head_radius * np.r_[np.eye(3), -np.eye(3)]]
         angle = _FROM_BEHIND if entry.slot == "back" else -2 * _ANGLE if entry.slot == HELD[0] else _ANGLE
+        away = portrait.turned(facing + angle, np.zeros(3))[1, :3] * _BEHIND * figure.height
+        others = [replace(each, points=each.points + away) for each in others]
         yield _tile([own, *others], np.concatenate(frame), facing + angle, f"{entry.slot}: {name}")
     for name, pieces in left_out:
         own = joined([each.surface.thinned(_TRIANGLES // len(pieces) + 12) for each in pieces])
