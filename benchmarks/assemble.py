@@ -121,7 +121,7 @@ def in_blender(case: str, wardrobe: str, folder: str) -> dict[str, float]:
 
 
 def kit_times(kit: Path, scratch: Path) -> dict[str, float]:
-    """Each is the best of two. A file is imported at Blender's defaults, into an empty file."""
+    """Each is the best of five. A file is imported at Blender's defaults, into an empty file."""
     import bpy
 
     from creature_tools.jobs.wardrobe import items
@@ -135,7 +135,7 @@ def kit_times(kit: Path, scratch: Path) -> dict[str, float]:
         return seconds(lambda: operator(filepath=str(path)))
 
     paths, found, rounds = items.meshes_in(kit), [], []
-    for _ in range(2):
+    for _ in range(5):
         baseline = sum(map(importing, paths))
         files.new_file()
         forget_all()

@@ -151,7 +151,7 @@ def triangle_tints(mesh: Any, materials: Iterable[Any]) -> Floats:
     found = np.ones((len(mesh.loop_triangles), 4), np.float32)
     for slot, material in enumerate(materials):
         if (tints := tints_of(mesh, material)) is not None:
-            own = meshes.read(mesh.loop_triangles, "material_index", 1, np.int32)[:, 0] == slot
+            own = meshes.triangle_slots(mesh) == slot
             found[own, :3] = tints[meshes.triangle_corners(mesh)[own], :3].mean(axis=1)
     return found
 

@@ -42,7 +42,7 @@ class Plumage:
         if mesh.uv_layers:
             uvs = np.zeros((len(self.points), 2))
             uvs[corners] = meshes.read(mesh.uv_layers[0].data, "uv", 2)
-        self.slots = meshes.read(mesh.loop_triangles, "material_index", 1, np.int32)[:, 0]
+        self.slots = meshes.triangle_slots(mesh)
         named = [n for n, each in enumerate(mesh.materials) if each and folded(each.name) == folded(material)]
         allowed = np.full(len(self.points), not material)
         allowed[self.triangles[np.isin(self.slots, named)]] = True

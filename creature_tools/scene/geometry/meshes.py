@@ -38,6 +38,13 @@ def triangles(mesh: Any) -> Ints:
     return corner_vertices(mesh)[triangle_corners(mesh)]
 
 
+def triangle_slots(mesh: Any) -> Ints:
+    """The material slot of each."""
+    if not (stored := _stored(mesh, "material_index")):
+        return np.zeros(len(mesh.loop_triangles), np.int32)
+    return read(stored, "value", 1, np.int32)[read(mesh.loop_triangle_polygons, "value", 1, np.int32)[:, 0], 0]
+
+
 def _stored(mesh: Any, name: str) -> Any:
     """An attribute is copied whole, a hundred times as fast as its items are read. In Edit Mode it is empty."""
     return getattr(mesh.attributes.get(name), "data", None)

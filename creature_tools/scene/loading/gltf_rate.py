@@ -21,7 +21,7 @@ def key_intervals(path: Path) -> dict[str, list[float]]:
     """For each clip, the seconds between the keys of its densest sampler. Empty if they cannot be read."""
     try:
         document, embedded = split_gltf(path.read_bytes())
-        buffers = [_buffer(each.get("uri"), embedded, path.parent) for each in document.get("buffers", [])]
+        buffers = buffers_of(document, embedded, path.parent)
         found = {}
         for index, clip in enumerate(document.get("animations", [])):
             inputs = [document["accessors"][sampler["input"]] for sampler in clip["samplers"]]
@@ -36,10 +36,20 @@ def key_intervals(path: Path) -> dict[str, list[float]]:
 
 
 def split_gltf(raw: bytes) -> tuple[dict[str, Any], memoryview]:
-    if not raw.startswith(b"glTF"):
-        return json.loads(raw), memoryview(b"")
-    end = 20 + struct.unpack_from("<I", raw, 12)[0]
-    return json.loads(raw[20:end]), memoryview(raw)[end + 8 :]
+    return json.loads(raw[20 : _text_end(raw)] if raw.startswith(b"glTF") else raw), binary_of(raw)
+
+
+def binary_of(raw: bytes) -> memoryview:
+    """The buffer inside a .glb file."""
+    return memoryview(raw)[_text_end(raw) + 8 :] if raw.startswith(b"glTF") else memoryview(b"")
+
+
+def _text_end(raw: bytes) -> int:
+    return 20 + struct.unpack_from("<I", raw, 12)[0]
+
+
+def buffers_of(document: dict[str, Any], embedded: memoryview, folder: Path) -> list[bytes | memoryview]:
+    return [_buffer(each.get("uri"), embedded, folder) for each in document.get("buffers", [])]
 
 
 def _buffer(uri: str | None, embedded: memoryview, folder: Path) -> bytes | memoryview:

@@ -47,7 +47,7 @@ class TexturedMesh:
     def __init__(self, mesh: Any, matrix: Floats, materials: Sequence[Any], wearer: Any, colours: Colours) -> None:
         self.points, self.triangles = move(matrix, meshes.points(mesh)), meshes.triangles(mesh)
         self._materials, self._wearer, self._colours = list(materials), wearer, colours
-        self._slots = meshes.read(mesh.loop_triangles, "material_index", 1, np.int32)[:, 0]
+        self._slots = meshes.triangle_slots(mesh)
         loops = meshes.triangle_corners(mesh)
         layer = next((each for each in mesh.uv_layers if each.active_render), None)
         self.uv = (meshes.read(layer.uv, "vector", 2) if layer else np.zeros((len(mesh.loops), 2)))[loops]

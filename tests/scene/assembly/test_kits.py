@@ -14,9 +14,10 @@ from creature_tools.errors import CreatureError
 from creature_tools.jobs.job import finish
 from creature_tools.jobs.wardrobe import lint
 from creature_tools.scene import compat, lookup
+from creature_tools.scene.assembly.kit import reading
 from creature_tools.scene.loading import files
 from support import kits
-from support.characters import add, contents_of, points, rework, tree, walking, worn
+from support.characters import add, contents_of, export_as, points, rework, tree, walking, worn
 from support.wardrobes import edit, write
 
 thorough = pytest.mark.thorough
@@ -214,6 +215,28 @@ def test_boots_of_another_skeleton_stand_on_the_ground_and_strangers_are_named(a
     rig.pose.bones["UpperLeg.L"].rotation_quaternion = (0.8, 0.6, 0, 0)
     bpy.context.view_layer.update()
     assert tree(boots).find_nearest(rig.matrix_world @ rig.pose.bones["Foot.L"].head)[3] < 0.06
+
+
+@pytest.mark.parametrize("tint", [1, 0.25])
+def test_a_gltf_part_is_read_with_its_strongest_bones_and_its_vertex_colours(own, tint):
+    def painted():
+        mesh, tree = (part := bpy.data.objects["trousers"]).data, part.active_material.node_tree
+        for point in mesh.color_attributes.new("Dye", "FLOAT_COLOR", "POINT").data:
+            point.color = tint, 1, 1, 1
+        (dye := tree.nodes.new("ShaderNodeVertexColor")).layer_name = "Dye"
+        tree.links.new(dye.outputs["Color"], tree.nodes["Principled BSDF"].inputs["Base Color"])
+
+    rework(blend := own / "meshes/legs/trousers.blend", painted)
+    export_as(blend, ".glb")
+    (piece,) = reading.read_file(blend.with_suffix(".glb"), reading.KitColours()).pieces
+    files.open_file(blend)
+    places = points(whole := bpy.data.objects["trousers"])
+    for place, bone in zip(*piece.skin):
+        vertex = whole.data.vertices[np.abs(places - place).sum(axis=1).argmin()]
+        weights = {whole.vertex_groups[each.group].name: each.weight for each in vertex.groups}
+        assert weights[bone] == pytest.approx(max(weights.values()), abs=1e-4)
+    assert len(set(piece.skin.bones)) > 2
+    assert piece.surface.paint[0, :3] == pytest.approx([tint, 1, 1], abs=0.01)
 
 
 def test_a_mesh_with_no_surface_is_named_and_the_crowd_does_without(sample, tmp_path):

@@ -73,6 +73,18 @@ class KitColours(Shading):
             else digest(bpy.path.abspath(image.filepath))
         )
 
+    def _pixels_of(self, image: Any) -> Floats:
+        """From a shrunk copy: as floats, a texture of 8,192 pixels a side would take a gigabyte."""
+        if self.key_of(image) in self._pixels:
+            return super()._pixels_of(image)
+        small = image.copy()
+        try:
+            if (step := max(small.size) // self.detail) > 1:
+                small.scale(*(max(each // step, 1) for each in small.size))
+            return super()._pixels_of(small)
+        finally:
+            bpy.data.images.remove(small)
+
 
 def tree_of(surface: Surface) -> Any:
     return BVHTree.FromPolygons(surface.points.tolist(), surface.triangles.tolist(), all_triangles=True)
@@ -107,7 +119,7 @@ def _marks(mesh: Any) -> Floats:
 
 
 def _surface(mesh: Any, place: Floats, colours: Colours) -> Surface:
-    triangles, slots = meshes.triangles(mesh), meshes.read(mesh.loop_triangles, "material_index", 1, np.int32)[:, 0]
+    triangles, slots = meshes.triangles(mesh), meshes.triangle_slots(mesh)
     uv, paint = np.zeros((len(triangles), 2), np.float32), np.zeros((len(triangles), 4), np.float16)
     if layer := next((each for each in mesh.uv_layers if each.active_render), None):
         uv = meshes.read(layer.uv, "vector", 2)[meshes.triangle_corners(mesh)].mean(axis=1)

@@ -109,7 +109,7 @@ def _import(path: Path, clips: bool, whole: bool, before: dict[str, set[Any]], n
             if clips:
                 files.adopt_gltf_rate(path, "")
             bpy.context.scene.render.fps_base = 1  # the importer multiplies by it, where it should divide
-            shading = "NORMALS" if normals else "FLAT"
+            shading = "NORMALS" if normals else "SMOOTH"  # which sets no normals, and is quicker than "FLAT"
             with lighter(path, clips, normals) as stand_in:
                 files.import_file(path, stand_in, import_pack_images=False, import_shading=shading)
     except BaseException:
