@@ -209,7 +209,9 @@ class Hands:
         for _ in range(3):  # up to its title: over a field, Enter would edit that
             yield from self.move(self.place[0], self.place[1] + 10)
         yield from self.press("RET")
+        start = time.monotonic()
         yield from self.settle()
+        self.clicks, self.waited = self.clicks + 1, self.waited + time.monotonic() - start
 
     def picture(self, name):
         if self.pictures:

@@ -78,6 +78,7 @@ def export(folder, *values):
     yield from hands.unfold("export")
     yield from hands.find("creature.export(", *values)
     yield from hands.press("LEFTMOUSE")
+    hands.clicks += 2
     os.makedirs(folder)
     yield from hands.choose_file(f"{folder}/")
     no_failure()
@@ -174,9 +175,11 @@ def drive():
 
 def crowd(archive, folder, meshes=""):
     yield from install(archive)
+    hands.clicks, hands.waited = 0, 0.0
     yield from hands.unfold("assemble")
     if meshes:
         yield from hands.click("wardrobe_new")
+        hands.clicks += 2
         yield from hands.choose_file(f"{meshes}/")
     else:
         yield from hands.click("wardrobe_sample")
@@ -184,7 +187,9 @@ def crowd(archive, folder, meshes=""):
     yield from hands.picture("wardrobe")
     yield from hands.unfold("assemble_tools")
     yield from step("crowd", hands.click("generate"), hands.confirm())
+    hands.clicks += 1
     yield from export(f"{folder}/game", "every_armature=True")
+    print("TOOK", hands.clicks, "clicks and", round(hands.waited), "seconds of work", flush=True)
     yield from save_and_reopen(folder)
     return contents()
 
