@@ -40,6 +40,8 @@ def triangles(mesh: Any) -> Ints:
 
 def triangle_slots(mesh: Any) -> Ints:
     """The material slot of each."""
+    if mesh.is_editmode:
+        return read(mesh.loop_triangles, "material_index", 1, np.int32)[:, 0]
     if not (stored := _stored(mesh, "material_index")):
         return np.zeros(len(mesh.loop_triangles), np.int32)
     return read(stored, "value", 1, np.int32)[read(mesh.loop_triangle_polygons, "value", 1, np.int32)[:, 0], 0]
