@@ -91,17 +91,20 @@ class Colours:
         return image
 
     def _pixels_of(self, image: Any) -> Floats:
-        """Linear, with alpha. Empty for an image that cannot be read."""
-        if (key := self.key_of(image)) not in self._pixels and not image.size[0]:
-            self._pixels[key] = np.zeros((0, 0, 4), np.float32)
-        if key not in self._pixels:
-            pixels, step = pixels_of(image), max(1, max(image.size) // self.detail)
-            pixels = np.ascontiguousarray(pixels[step // 2 :: step, step // 2 :: step])
-            pixels = pixels if image.channels == 4 else pixels[..., np.minimum(range(4), image.channels - 1)]
-            if not image.is_float and not image.colorspace_settings.is_data:
-                pixels[..., :3] = _LINEAR_BYTES[(pixels[..., :3] * 255 + 0.5).astype(np.uint8)]
-            self._pixels[key] = pixels
+        if (key := self.key_of(image)) not in self._pixels:
+            self._pixels[key] = self._thinned(image)
         return self._pixels[key]
+
+    def _thinned(self, image: Any) -> Floats:
+        """Linear, with alpha. Empty for an image that cannot be read."""
+        if not image.size[0]:
+            return np.zeros((0, 0, 4), np.float32)
+        pixels, step = pixels_of(image), max(1, max(image.size) // self.detail)
+        pixels = np.ascontiguousarray(pixels[step // 2 :: step, step // 2 :: step])
+        pixels = pixels if image.channels == 4 else pixels[..., np.minimum(range(4), image.channels - 1)]
+        if not image.is_float and not image.colorspace_settings.is_data:
+            pixels[..., :3] = _LINEAR_BYTES[(pixels[..., :3] * 255 + 0.5).astype(np.uint8)]
+        return pixels
 
     def _texels(self, node: Any, uv: Floats) -> Floats:
         pixels = self._pixels_of(node.image)

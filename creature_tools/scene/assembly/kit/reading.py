@@ -73,15 +73,13 @@ class KitColours(Shading):
             else digest(bpy.path.abspath(image.filepath))
         )
 
-    def _pixels_of(self, image: Any) -> Floats:
+    def _thinned(self, image: Any) -> Floats:
         """From a shrunk copy: as floats, a texture of 8,192 pixels a side would take a gigabyte."""
-        if self.key_of(image) in self._pixels:
-            return super()._pixels_of(image)
         small = image.copy()
         try:
             if (step := max(small.size) // self.detail) > 1:
                 small.scale(*(max(each // step, 1) for each in small.size))
-            return super()._pixels_of(small)
+            return super()._thinned(small)
         finally:
             bpy.data.images.remove(small)
 
