@@ -10,7 +10,6 @@ import numpy as np
 from ..motion.analysis.flesh import Weights
 from ..motion.math import rotations as rot
 from ..motion.math.rotations import Floats, Ints
-from . import compat
 from .geometry import meshes, modifiers
 from .lookup import meshes_of
 
@@ -58,16 +57,9 @@ def _sample(mesh: Any) -> tuple[Ints, Floats]:
 
 
 def _shaped_points(mesh: Any) -> Floats:
-    """With the shape keys that stay as they are set, as a character creator leaves a body."""
-    points, keys = meshes.points(mesh.data), mesh.data.shape_keys
-    if not (keys and keys.use_relative):
-        return points
-    curves = []
-    if played := keys.animation_data:
-        curves = [*played.drivers, *(compat.curves(played.action, keys) if played.action else ())]
-    moving = {each.data_path for each in curves}
-    blocks = [it for it in keys.key_blocks[1:] if it.value and not it.mute and it.path_from_id("value") not in moving]
-    return points + sum(it.value * offsets for it, offsets in zip(blocks, modifiers.key_offsets(mesh, blocks)))
+    blocks = modifiers.steady_keys(mesh.data)
+    moves = (it.value * offsets for it, offsets in zip(blocks, modifiers.key_offsets(mesh, blocks)))
+    return meshes.points(mesh.data) + sum(moves)
 
 
 def _weighted(mesh: Any, rig: Any, index: dict[str, int], deform: Any) -> list[tuple[Floats, Weights]]:

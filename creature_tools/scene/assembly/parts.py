@@ -18,6 +18,7 @@ from ...wardrobe.bone_names import bone_called
 from ...wardrobe.format.items import Variant
 from ...wardrobe.format.wardrobe import ONLY_BONE
 from ..geometry import editing, meshes
+from ..geometry.modifiers import steady_keys
 from ..geometry.weights import weight_table
 from .fitting import conforming, rest_pose_fit
 from .fitting.conforming import Conformed
@@ -84,8 +85,7 @@ def part_for(source: Source, mesh: SourceMesh, skeleton: Source, variant: Varian
         else:
             part = _skinned(key, fit, mesh, skeleton, donors)
         part.keeps_volume = mesh.keeps_volume
-        if keys := part_cache.find(bpy.data.meshes, mesh.key).shape_keys:
-            part.saved_shapes = {it.name: it.value for it in keys.key_blocks[1:] if it.value and not it.mute}
+        part.saved_shapes = {it.name: it.value for it in steady_keys(part_cache.find(bpy.data.meshes, mesh.key))}
         _parts[key, source.path] = part
     return part
 

@@ -10,6 +10,7 @@ from mathutils.kdtree import KDTree
 
 from ...motion.math import rotations as rot
 from ...motion.math.rotations import Floats, Ints
+from .. import compat
 from . import meshes
 from .editing import Shape, clear_shapes
 from .weights import read_weights
@@ -42,6 +43,17 @@ def key_values(shown: Any, graph: Any) -> Floats:
     if shown.show_only_shape_key:
         values = (np.arange(len(blocks)) == shown.active_shape_key_index).astype(float)
     return (values * ~meshes.read(blocks, "mute", 1, bool)[:, 0])[1:]
+
+
+def steady_keys(mesh: Any) -> list[Any]:
+    """The shape keys that are on and stay as they are set, as a character creator leaves a body."""
+    if not ((keys := mesh.shape_keys) and keys.use_relative):
+        return []
+    curves = []
+    if played := keys.animation_data:
+        curves = [*played.drivers, *(compat.curves(played.action, keys) if played.action else ())]
+    moving = {each.data_path for each in curves}
+    return [it for it in keys.key_blocks[1:] if it.value and not it.mute and it.path_from_id("value") not in moving]
 
 
 def applied(copy: Any, graph: Any) -> tuple[Any, dict[str, Shape]]:
