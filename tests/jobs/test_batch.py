@@ -139,7 +139,8 @@ def test_the_next_run_goes_on_after_an_interruption(job, sign):
     inherited = signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores it
     with subprocess.Popen(command, cwd=processes.CHECKOUT, start_new_session=True) as process:
         signal.signal(signal.SIGINT, inherited)
-        while process.poll() is None and not list(job.parent.glob(".creature-batch/*[0-9a-f].json")):
+        # A record that is still being written starts with a dot, and its task does not count as done.
+        while process.poll() is None and not list(job.parent.glob(".creature-batch/[!.]*.json")):
             time.sleep(0.005)
         os.killpg(process.pid, getattr(signal, sign))
     assert process.returncode != 0
