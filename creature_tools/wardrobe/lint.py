@@ -24,7 +24,8 @@ from .format.rules import RULE_KEYS, Rule
 from .format.slots import ITEM_KINDS, SLOT_KEYS, Value
 from .format.wardrobe import ONLY_BONE, WARDROBE_KEYS, Wardrobe
 from .generator import GENERATOR_KEYS, obstacles, read_options
-from .mesh_contents import Contents, gltf_contents, is_gltf
+from .gltf_files import is_gltf
+from .mesh_contents import Contents, gltf_contents
 from .ranges import read_ranges
 from .solver import solve
 

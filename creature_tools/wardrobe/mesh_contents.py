@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-import json
 import os
-import struct
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 from ..errors import CreatureError
-from ..storage import check_readable
-from .format.paths import located
+from .gltf_files import damaged, gltf_document, gltf_files
 
 
 @dataclass(frozen=True)
@@ -22,45 +18,6 @@ class Contents:
     groups: list[str]  # vertex groups
     missing_textures: list[str]
     bound: list[str]  # the objects that its bones move
-
-
-def is_gltf(path: Path) -> bool:
-    return path.suffix.lower() in (".glb", ".gltf")
-
-
-def gltf_document(path: Path) -> dict[str, Any]:
-    check_readable(path)
-    try:
-        with open(path, "rb") as file:
-            head = file.read(20)
-            text = file.read(struct.unpack_from("<I", head, 12)[0]) if head[:4] == b"glTF" else head + file.read()
-        return dict(json.loads(text))
-    except (OSError, ValueError, TypeError, RecursionError, struct.error):
-        raise _damaged(path) from None
-
-
-def gltf_with(raw: bytes, document: dict[str, Any]) -> bytes:
-    """The bytes of a .gltf or .glb file, with this document in place of its own."""
-    text = json.dumps(document).encode()
-    if raw[:4] != b"glTF":
-        return text
-    text += b" " * (-len(text) % 4)
-    rest = raw[20 + struct.unpack_from("<I", raw, 12)[0] :]
-    return struct.pack("<4sIII4s", b"glTF", 2, 20 + len(text) + len(rest), len(text), b"JSON") + text + rest
-
-
-def gltf_file(folder: Path, uri: str) -> Path:
-    """Files from Windows have backslashes, and names in another letter case than on disk."""
-    return located(folder, unquote(uri))
-
-
-def gltf_files(path: Path, document: dict[str, Any], kind: str) -> list[Path]:
-    """The "buffers" or "images" that lie in files of their own."""
-    try:
-        uris = [each["uri"] for each in document.get(kind, []) if "uri" in each]
-        return [gltf_file(path.parent, uri) for uri in uris if not uri.startswith("data:")]
-    except (TypeError, AttributeError):
-        raise _damaged(path) from None
 
 
 def gltf_contents(path: Path, document: dict[str, Any] | None = None) -> Contents:
@@ -81,7 +38,7 @@ def gltf_contents(path: Path, document: dict[str, Any] | None = None) -> Content
                 bound += [str(name)] if "skin" in node or index in carried else []
         bones = [str(nodes[joint].get("name", "")) for joint in joints]
     except (LookupError, TypeError, AttributeError):
-        raise _damaged(path) from None
+        raise damaged(path) from None
     missing = [str(each) for each in gltf_files(path, document, "images") if not os.path.exists(each)]
     return Contents(objects, bones, bones, missing, bound)
 
@@ -93,7 +50,3 @@ def _below(joints: list[int], nodes: list[Any]) -> set[int]:
             found.add(index)
             waiting += nodes[index].get("children", [])
     return found
-
-
-def _damaged(path: Path) -> CreatureError:
-    return CreatureError(f"Cannot read '{path}': it is cut off or damaged. Copy or export it again.")

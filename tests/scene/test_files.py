@@ -13,7 +13,8 @@ from creature_tools.scene import lookup
 from creature_tools.scene.assembly.loading import importing
 from creature_tools.scene.level import surroundings
 from creature_tools.scene.loading import files
-from creature_tools.wardrobe.mesh_contents import gltf_contents, gltf_document, gltf_with
+from creature_tools.wardrobe.gltf_files import gltf_document, gltf_with
+from creature_tools.wardrobe.mesh_contents import gltf_contents
 from support import echo_job, textures
 from support.exports import manifest_of
 from support.stick_rig import add_clip, add_stick_rig, save

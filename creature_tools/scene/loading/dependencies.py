@@ -16,7 +16,7 @@ import bpy
 from ...errors import CreatureError
 from ...silence import STDERR, STDOUT, silenced
 from ...storage import PathLike, same_file
-from ...wardrobe.mesh_contents import gltf_document, gltf_files, is_gltf
+from ...wardrobe.gltf_files import gltf_document, gltf_files, is_gltf
 
 # A record of a binary FBX file that names a texture, up to the length of its text.
 _FBX_FILE_NAME = re.compile(rb"(?:\x10RelativeFilename|\x08File[Nn]ame)S(....)", re.DOTALL)

@@ -22,7 +22,7 @@ from ... import outputs
 from ...errors import CreatureError
 from ...silence import STDERR, STDOUT, silenced
 from ...storage import PathLike, check_readable, check_writable, read_text, replacing
-from ...wardrobe.mesh_contents import gltf_document, gltf_files, gltf_with, is_gltf
+from ...wardrobe.gltf_files import gltf_document, gltf_files, gltf_with, is_gltf
 from .. import compat
 from ..clips.playback import set_frame_range
 from ..lookup import matching_names

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import base64
-import json
 import statistics
 import struct
 from collections.abc import Sequence
@@ -11,10 +9,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from ...wardrobe.mesh_contents import gltf_file
+from ...wardrobe.gltf_files import GLTF_FLOAT, buffers_of, split_gltf
 
 USUAL_RATES = (24, 30, 25, 48, 50, 60, 120)
-GLTF_FLOAT = 5126
 
 
 def key_intervals(path: Path) -> dict[str, list[float]]:
@@ -33,32 +30,6 @@ def key_intervals(path: Path) -> dict[str, list[float]]:
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError, struct.error):
         return {}  # the importer is the judge of a broken file
     return found
-
-
-def split_gltf(raw: bytes) -> tuple[dict[str, Any], memoryview]:
-    return json.loads(raw[20 : _text_end(raw)] if raw.startswith(b"glTF") else raw), binary_of(raw)
-
-
-def binary_of(raw: bytes) -> memoryview:
-    """The buffer inside a .glb file."""
-    return memoryview(raw)[_text_end(raw) + 8 :] if raw.startswith(b"glTF") else memoryview(b"")
-
-
-def _text_end(raw: bytes) -> int:
-    return 20 + struct.unpack_from("<I", raw, 12)[0]
-
-
-def buffers_of(document: dict[str, Any], embedded: memoryview, folder: Path) -> list[bytes | memoryview]:
-    return [_buffer(each.get("uri"), embedded, folder) for each in document.get("buffers", [])]
-
-
-def _buffer(uri: str | None, embedded: memoryview, folder: Path) -> bytes | memoryview:
-    if uri is None:
-        return embedded
-    if uri.startswith("data:"):
-        return base64.b64decode(uri.partition(",")[2])
-    file = gltf_file(folder, uri)
-    return file.read_bytes() if file.is_file() else b""
 
 
 def _times(accessor: dict[str, Any], document: dict[str, Any], buffers: list[bytes | memoryview]) -> Sequence[float]:

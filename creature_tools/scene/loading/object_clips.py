@@ -13,7 +13,7 @@ import bpy
 import numpy as np
 
 from ...errors import CreatureError
-from ...wardrobe.mesh_contents import gltf_document, is_gltf
+from ...wardrobe.gltf_files import gltf_document, is_gltf
 from .. import compat
 from ..clips.shape_clips import UNNAMED_TRACKS, actions_on
 from ..export.parts import PLACING

@@ -15,7 +15,7 @@ from mathutils.bvhtree import BVHTree
 
 from ....motion.math.rotations import Floats, cross, move, norm
 from ....wardrobe.format.paths import digest, stamp
-from ....wardrobe.mesh_contents import gltf_document, is_gltf
+from ....wardrobe.gltf_files import gltf_document, is_gltf
 from ...garbage import gc_paused
 from ...geometry import meshes
 from ...materials import Colours

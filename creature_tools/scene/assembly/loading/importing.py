@@ -13,7 +13,7 @@ import bpy
 
 from ....errors import CreatureError
 from ....silence import STDERR, STDOUT, silenced
-from ....wardrobe.mesh_contents import gltf_document, gltf_files, is_gltf
+from ....wardrobe.gltf_files import gltf_document, gltf_files, is_gltf
 from ...loading import files
 from ...scenes import scratch_scene
 from .lighter_gltf import lighter

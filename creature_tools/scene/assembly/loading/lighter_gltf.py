@@ -13,8 +13,8 @@ from urllib.parse import quote
 import numpy as np
 
 from ....motion.math.rotations import Floats
-from ....wardrobe.mesh_contents import gltf_contents, gltf_document, gltf_files, gltf_with
-from ...loading.gltf_rate import GLTF_FLOAT, binary_of, buffers_of
+from ....wardrobe.gltf_files import GLTF_FLOAT, binary_of, buffers_of, gltf_document, gltf_files, gltf_with
+from ....wardrobe.mesh_contents import gltf_contents
 
 _FOR_A_SURVEY = ("POSITION", "TEXCOORD_0", "COLOR_0", "JOINTS_0", "WEIGHTS_0")
 _HARMLESS = ("KHR_materials_", "KHR_texture_")  # extensions that refer to no accessor or view

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import json
-import struct
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -14,7 +12,7 @@ from ....motion.analysis.game.tracks import Clips, Tracks, thinned
 from ....motion.math import rotations as rot
 from ....motion.math.rotations import Floats
 from ....motion.model.skeleton import reachable
-from ...loading.gltf_rate import GLTF_FLOAT, split_gltf
+from ....wardrobe.gltf_files import GLTF_FLOAT, glb_of, split_gltf
 from ..temporary_names import TemporaryNames
 
 _Y_UP = rot.quat_from_vector(-np.pi / 2 * rot.X)
@@ -49,10 +47,7 @@ class GltfModel:
         binary = self._binary + store.data
         if binary:
             document["buffers"] = [{"byteLength": len(binary)}]
-        text = json.dumps(document, separators=(",", ":")).encode()
-        chunks = [(text + b" " * (-len(text) % 4), b"JSON"), (binary, b"BIN\0")]
-        body = b"".join(struct.pack("<I", len(data)) + kind + data for data, kind in chunks if data)
-        return b"glTF" + struct.pack("<II", 2, 12 + len(body)) + body
+        return glb_of(document, binary)
 
     def _animation(self, name: str, figures: Mapping[int, Tracks], store: _Store) -> dict[str, Any]:
         samplers: list[dict[str, int]] = []
