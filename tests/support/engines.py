@@ -32,12 +32,12 @@ def _node():
     )
 
 
-def _ask_three(path, plays, library=""):
+def _ask_three(path, plays, library="", tints=False):
     if not (shutil.which("node") and (READERS / "node_modules").is_dir()):
         pytest.skip("needs Node.js, and then 'make readers'")
     if _node().poll() is not None:
         _node.cache_clear()
-    request = {"file": str(Path(path).resolve()), "plays": plays, "library": str(library)}
+    request = {"file": str(Path(path).resolve()), "plays": plays, "library": str(library), "tints": tints}
     print(json.dumps(request), file=_node().stdin, flush=True)
     line = _node().stdout.readline()
     assert line, f"Node.js stopped while it read {path}"
@@ -66,6 +66,11 @@ def vertices_in(path, times_by_clip):
         vertices = np.array([each["vertices"] for each in frames]) @ Z_UP[:3, :3].T
         found[clip] = {str(name): vertices[:, owners == name] for name in set(owners)}
     return found
+
+
+def tints_in(path):
+    """For each material, the vertex colours (n, 4) that three.js multiplies it by."""
+    return {material: np.array(rows) for material, rows in _ask_three(path, [], tints=True)["tints"]}
 
 
 def in_ufbx(path, times_by_clip, what="joints"):

@@ -11,6 +11,7 @@ import numpy as np
 
 from ...motion.math.rotations import Floats
 from ..geometry import meshes
+from ..links import trees_in
 from ..materials import Colours, shader_of
 
 INPUTS = ("Base Color", "Alpha", "Normal", "Roughness", "Metallic", "Emission Color", "Emission Strength")
@@ -65,6 +66,17 @@ class Finish:
         sockets = [each for each, is_reversed in self.veils if not is_reversed]
         sockets += [self.shader.inputs["Alpha"]] if self.shader else []
         return [it.node for each in sockets for it in _factors(each) if _is_tint(it.node) and it.name == "Alpha"]
+
+    def multipliers(self) -> tuple[list[Any], list[Any]]:
+        """The nodes whose vertex colours an engine takes for its colour, and for its alpha. A mask is not one."""
+        factors = [it.node for it in _factors(self.colour) if it.name != "Alpha"] if self.colour else []
+        groups = [each for each in factors if each.type == "GROUP" and each.node_tree]
+        factors += [it for each in groups for tree in trees_in(each.node_tree) for it in tree.nodes]
+        factors += _behind(it for each in groups for it in each.inputs)
+        sockets = [each for each, _ in self.veils] + ([self.shader.inputs["Alpha"]] if self.shader else [])
+        outputs = map(_output_at, [*sockets, *(it for each in _behind(sockets) for it in each.inputs)])
+        alphas = [each.node for each in outputs if each and each.name == "Alpha"]
+        return list(filter(_is_tint, factors)), list(filter(_is_tint, alphas))
 
     def unfollowed(self) -> list[Any]:
         """The nodes whose effect is not worked out."""
@@ -129,21 +141,25 @@ def tints_of(mesh: Any, material: Any) -> Floats | None:
     if not mesh.color_attributes:
         return None
     finish = finish_of(material)
-    colours, alphas = _corner_colours(mesh, finish.tints()), _corner_colours(mesh, finish.fades())
-    if colours is None and alphas is None:
-        return None
-    found = np.ones((len(mesh.loops), 4), np.float32)
-    found[:, :3], found[:, 3] = 1 if colours is None else colours[:, :3], 1 if alphas is None else alphas[:, 3]
-    return found
+    names = layer_of(mesh, finish.tints()), layer_of(mesh, finish.fades())
+    return corner_colours(mesh, *names) if any(names) else None
 
 
-def _corner_colours(mesh: Any, nodes: Iterable[Any]) -> Floats | None:
+def layer_of(mesh: Any, nodes: Iterable[Any]) -> str:
+    """The first of the mesh's colour attributes that `nodes` read, or empty."""
     default = mesh.color_attributes.default_color_name
-    names = [it.attribute_name if it.type == "ATTRIBUTE" else it.layer_name or default for it in nodes]
-    if not (layer := next(filter(None, map(mesh.color_attributes.get, names)), None)):
-        return None
-    colours = meshes.read(layer.data, "color", 4)
-    return colours if layer.domain == "CORNER" else colours[meshes.corner_vertices(mesh)]
+    names = (it.attribute_name if it.type == "ATTRIBUTE" else it.layer_name or default for it in nodes)
+    return next((each for each in names if each in mesh.color_attributes), "")
+
+
+def corner_colours(mesh: Any, colour: str, alpha: str) -> Floats:
+    """(corners, 4) from the colour attributes of these names, and 1 where there is none."""
+    found = np.ones((len(mesh.loops), 4), np.float32)
+    for name, channels in ((colour, slice(3)), (alpha, slice(3, 4))):
+        if layer := mesh.color_attributes.get(name):
+            values = meshes.read(layer.data, "color", 4)[:, channels]
+            found[:, channels] = values if layer.domain == "CORNER" else values[meshes.corner_vertices(mesh)]
+    return found
 
 
 def triangle_tints(mesh: Any, materials: Iterable[Any]) -> Floats:

@@ -25,6 +25,7 @@ from .formats.fbx import FbxModel
 from .formats.gltf import GltfModel
 from .skins import Skin
 from .temporary_names import TemporaryNames
+from .tints import add_tints
 
 Model = GltfModel | FbxModel
 # Blender drops a bone that is too short, and rounds the direction of one that is nearly so.
@@ -66,9 +67,10 @@ def write_model(figures: Sequence[Figure], form: Form) -> Model:
                 armature.location = figure.location
                 for skin in figure.skins:
                     temporary.add_mesh(_add_skin(figure, armature, skin), skin.name)
+            tinted = [add_tints(it.holder.data) for each in figures for it in each.skins if form.ending == ".glb"]
             bpy.context.view_layer.update()
             path = Path(folder) / f"model{form.ending}"
-            write_scene(path, **_options(form))
+            write_scene(path, **_options(form, any(tinted)))
         finally:
             bpy.data.batch_remove(made)
         return FbxModel(path, temporary) if form.ending == ".fbx" else GltfModel(path, temporary, form.spares_joints)
@@ -86,10 +88,14 @@ def write_copies(figure: Figure, form: Form) -> Model:
         bpy.data.batch_remove([each for skin in skins for each in (skin.holder, skin.holder.data)])
 
 
-def _options(form: Form) -> dict[str, Any]:
+def _options(form: Form, is_tinted: bool) -> dict[str, Any]:
     if form.ending == ".fbx":
         return {"axis_up": form.up, "axis_forward": "-Z" if form.up == "Y" else "Y"}
-    return {"export_influence_nb": form.weights, "export_all_influences": form.weights > 4}
+    return {
+        "export_influence_nb": form.weights,
+        "export_all_influences": form.weights > 4,
+        "export_attributes": is_tinted,
+    }
 
 
 def _add_armatures(figures: Sequence[Figure], made: list[Any]) -> list[Any]:

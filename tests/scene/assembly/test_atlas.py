@@ -12,6 +12,7 @@ from creature_tools.scene.loading import files
 from creature_tools.scene.materials import pixels_of
 from support import engines
 from support.characters import points, rework
+from support.textures import add_vertex_colours
 
 PASSES = ("Base Color", "Roughness", "Metallic", "Emission Color", "Normal")
 
@@ -103,25 +104,19 @@ def test_a_merged_character_is_two_draw_calls_and_looks_the_same(own, tmp_path):
 
 def test_cloth_that_fades_by_its_vertex_colours_does_so_when_merged(own, tmp_path):
     def fading():
-        mesh, tree = (trousers := bpy.data.objects["trousers"]).data, trousers.active_material.node_tree
-        for vertex, point in zip(mesh.vertices, mesh.color_attributes.new("Hem", "FLOAT_COLOR", "POINT").data):
-            point.color = 1, 0.5, 0, np.clip(vertex.co.z - 0.2, 0, 1)
-        (hem := tree.nodes.new("ShaderNodeVertexColor")).layer_name = "Hem"
-        tree.links.new(hem.outputs["Alpha"], tree.nodes["Principled BSDF"].inputs["Alpha"])
+        trousers = bpy.data.objects["trousers"]
+        colours = [(1, 0.5, 0, np.clip(each.co.z - 0.2, 0, 1)) for each in trousers.data.vertices]
+        add_vertex_colours(trousers, "Hem", colours, feeds=["Alpha"])
 
     def painted():
-        shirt = next(each for each in bpy.data.objects if each.type == "MESH")
-        for point in shirt.data.color_attributes.new("Dye", "FLOAT_COLOR", "POINT").data:
-            point.color = 0.1, 0.2, 0.9, 0.5
-        (dye := (tree := shirt.active_material.node_tree).nodes.new("ShaderNodeVertexColor")).layer_name = "Dye"
-        tree.links.new(dye.outputs["Color"], tree.nodes["Principled BSDF"].inputs["Base Color"])
+        add_vertex_colours(next(each for each in bpy.data.objects if each.type == "MESH"), "Dye", (0.1, 0.2, 0.9, 0.5))
 
     rework(own / "meshes/legs/trousers.blend", fading)
     for each in (own / "meshes/tops").glob("*shirt.blend"):
         rework(each, painted)
     before = rendered(assemble(own / "characters/farmer.json", tmp_path / "parts.blend"))
     merged = assemble(own / "characters/farmer.json", tmp_path / "merged.glb", "--merge")
-    assert sorted(each["alphaMode"] for each in engines.document_of(merged)["materials"]) == ["BLEND", "MASK"]
+    assert sorted(it.get("alphaMode", "") for it in engines.document_of(merged)["materials"]) == ["", "BLEND"]
     assert differences(before, rendered(merged)).max() < 0.004
 
 

@@ -18,6 +18,7 @@ from creature_tools.scene.assembly.kit import reading
 from creature_tools.scene.loading import files
 from support import kits
 from support.characters import add, contents_of, export_as, points, rework, tree, walking, worn
+from support.textures import add_vertex_colours
 from support.wardrobes import edit, write
 
 thorough = pytest.mark.thorough
@@ -219,14 +220,8 @@ def test_boots_of_another_skeleton_stand_on_the_ground_and_strangers_are_named(a
 
 @pytest.mark.parametrize("tint", [1, 0.25])
 def test_a_gltf_part_is_read_with_its_strongest_bones_and_its_vertex_colours(own, tint):
-    def painted():
-        mesh, tree = (part := bpy.data.objects["trousers"]).data, part.active_material.node_tree
-        for point in mesh.color_attributes.new("Dye", "FLOAT_COLOR", "POINT").data:
-            point.color = tint, 1, 1, 1
-        (dye := tree.nodes.new("ShaderNodeVertexColor")).layer_name = "Dye"
-        tree.links.new(dye.outputs["Color"], tree.nodes["Principled BSDF"].inputs["Base Color"])
-
-    rework(blend := own / "meshes/legs/trousers.blend", painted)
+    blend = own / "meshes/legs/trousers.blend"
+    rework(blend, lambda: add_vertex_colours(bpy.data.objects["trousers"], "Dye", (tint, 1, 1, 1)))
     export_as(blend, ".glb")
     (piece,) = reading.read_file(blend.with_suffix(".glb"), reading.KitColours()).pieces
     files.open_file(blend)

@@ -62,9 +62,18 @@ async function answer(request) {
     return frames;
   }
 
+  // What each vertex multiplies its material's colour and alpha by.
+  function tints({ geometry, material }) {
+    const { color, position } = geometry.attributes;
+    const channel = (index, at) => (color && at < color.itemSize ? color.getComponent(index, at) : 1);
+    const rows = Array.from({ length: position.count }, (_, index) => [0, 1, 2, 3].map((at) => channel(index, at)));
+    return [material.name, rows];
+  }
+
   const counts = meshes.map((mesh) => [nameOf(mesh), mesh.geometry.attributes.position.count]);
   const errors = issues.messages.filter((each) => each.severity === 0);
-  return { errors, names: Object.keys(named), counts, plays: request.plays.map(play) };
+  const plays = request.plays.map(play);
+  return { errors, names: Object.keys(named), counts, plays, tints: request.tints && meshes.map(tints) };
 }
 
 console.log = console.error; // standard output carries nothing but answers

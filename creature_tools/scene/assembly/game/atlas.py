@@ -245,9 +245,8 @@ def _materials(plan: _Plan, is_tinted: bool, fading: set[Any], one_channel_image
         made[clear] = material = new_material(name)
         material.use_backface_culling = all(each and each.use_backface_culling for each in members)
         is_cut_out = all(it not in fading and np.isin(tiles[it].colour[..., 3], (0, 255)).all() for it in members)
-        # The glTF exporter loses vertex alpha unless all of a mesh's materials use it, so the opaque one is cut out.
         layers = Layers(colour, normal, surface, emission, glow, is_tinted, bool(fading))
-        wire(material, layers, clear or bool(fading), is_cut_out)
+        wire(material, layers, clear, is_cut_out)
         for field in _SHARED_INPUTS if (model := finish_of(members[0]).shader) else ():
             shader_of(material).inputs[field].default_value = model.inputs[field].default_value
         part_cache.keep_variation(bpy.data.materials, material, f"{key} {clear}", name + " transparent" * clear)

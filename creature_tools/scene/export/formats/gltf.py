@@ -14,6 +14,7 @@ from ....motion.math.rotations import Floats
 from ....motion.model.skeleton import reachable
 from ....wardrobe.gltf_files import GLTF_FLOAT, glb_of, split_gltf
 from ..temporary_names import TemporaryNames
+from ..tints import use_tints
 
 _Y_UP = rot.quat_from_vector(-np.pi / 2 * rot.X)
 _TYPES = {1: "SCALAR", 3: "VEC3", 4: "VEC4"}
@@ -26,6 +27,8 @@ class GltfModel:
     def __init__(self, path: Path, temporary: TemporaryNames, spares_joints: bool) -> None:
         self._document, binary = split_gltf(path.read_bytes())
         self._binary = bytes(binary)
+        for primitive in (each for mesh in self._document.get("meshes", ()) for each in mesh["primitives"]):
+            use_tints(primitive["attributes"])
         nodes, names = self._document["nodes"], temporary.names
         children, tops = [node.get("children", []) for node in nodes], {it.get("name"): n for n, it in enumerate(nodes)}
         self._joints: list[list[int]] = []
