@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -165,10 +166,16 @@ def _shape_slots(relations: Relations) -> dict[str, dict[str, Any]]:
     names = names if len(names) <= _MOST_SHAPES else [each for each in names if hinted(each, *_BUILD_WORDS)]
     taken = {"character", "gender", "body_type", *kit_slots.SLOTS}
     return {
-        folded(name) if folded(name) in _NUMBERS else name: NEW_NUMBERS["number"]
+        folded(name) if folded(name) in _NUMBERS else name: _shape_slot(name, parts)
         for name in names[:_MOST_SHAPES]
         if folded(name) not in taken
     }
+
+
+def _shape_slot(name: str, parts: Sequence[Piece]) -> dict[str, Any]:
+    """It starts at the value that most of the parts are saved with."""
+    saved = mode(round(value, 6) for each in parts for key, value in each.shapes.items() if folded(key) == folded(name))
+    return NEW_NUMBERS["number"] | ({"min": min(saved, 0), "max": max(saved, 1), "default": saved} if saved else {})
 
 
 def _slots(relations: Relations, numbers: dict[str, dict[str, Any]]) -> dict[str, Any]:

@@ -120,11 +120,11 @@ def _single_bone(source: Source) -> Source:
 
 
 def _follow_shapes(outfit: Outfit) -> None:
-    keys = [name for name, value in outfit.solution.numbers("shape_keys").items() if value]
+    values = outfit.solution.numbers("shape_keys")
     builds = [name for name, value in outfit.solution.numbers("build").items() if value]
-    for worn in outfit.worn if keys or builds else ():
+    for worn in outfit.worn if values or builds else ():
         body = [each.plain for each in outfit.worn if each.slot.required and each.slot.layer < worn.slot.layer]
-        worn.part = body_shapes.following(worn.plain, body, keys, builds, outfit.skeleton)
+        worn.part = body_shapes.following(worn.plain, body, values, builds, outfit.skeleton)
 
 
 def _hide(outfit: Outfit) -> None:

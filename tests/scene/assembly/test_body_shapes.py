@@ -1,10 +1,14 @@
 """Clothes and props on bodies of other shapes, builds and heights."""
 
+import shutil
+
 import bpy
 import numpy as np
 import pytest
 
 from creature_tools.jobs.wardrobe import live
+from creature_tools.scene.loading import files
+from support import kits
 from support.characters import add, points, rework, tree, triangles, walking, worn
 from support.wardrobes import edit
 
@@ -42,6 +46,44 @@ def test_a_shirt_with_no_shape_keys_follows_a_heavy_body_as_its_makers_own_key_d
     assert np.abs(points(worn(rig, "top")[0]) - expected).max() < 0.3 * growth
     assert triangles(worn(rig, "body")[0]) == pytest.approx(shown, rel=0.03)
     assert bursts(rig) == 0
+
+
+def saved_heavy():
+    for keys in (each for each in bpy.data.shape_keys if "weight" in each.key_blocks):
+        keys.key_blocks["weight"].value = 1
+
+
+def made_heavy():
+    saved_heavy()
+    for each in (each for each in bpy.data.objects if each.type == "MESH"):
+        places = [it.co.copy() for it in each.shape_key_add(from_mix=True).data]
+        each.shape_key_clear()
+        each.data.vertices.foreach_set("co", np.ravel(places))
+
+
+@pytest.mark.parametrize(("tailor", "made_for"), [(made_heavy, 1), (drop_shapes, 0)])
+def test_on_a_body_that_is_saved_heavy_a_shirt_follows_from_the_shape_that_it_was_made_for(own, tailor, made_for):
+    rigs = [add(own, "wrestler", *SHIRT, f"weight={each}") for each in (0, 1)]
+    expected = [(points(worn(each, "top")[0]), triangles(worn(each, "body")[0])) for each in rigs]
+    growth = np.abs(expected[1][0] - expected[0][0]).max()
+    rework(own / "meshes/body/male.blend", saved_heavy)
+    rework(own / "meshes/tops/male_shirt.blend", tailor)
+    for weight, (cloth, shown) in enumerate(expected):
+        rig = add(own, "wrestler", *SHIRT, f"weight={weight}")
+        assert np.abs(points(worn(rig, "top")[0]) - cloth).max() < (1e-5 if weight == made_for else 0.3 * growth)
+        assert triangles(worn(rig, "body")[0]) == pytest.approx(shown, rel=0.03)
+        assert bursts(rig) == 0
+
+
+def test_a_kits_body_keeps_the_shape_that_it_was_saved_in(own, tmp_path):
+    rework(own / "meshes/body/male.blend", saved_heavy)
+    (kit := tmp_path / "kit").mkdir()
+    files.open_file(shutil.copy(own / "meshes/body/male.blend", kit))
+    expected = points(bpy.data.objects["male"])
+    files.new_file()
+    kits.start(tmp_path / "made", kit, count=1)
+    (dna,) = (tmp_path / "made/characters").iterdir()
+    assert points(worn(add(tmp_path / "made", dna.stem), "body")[0]) == pytest.approx(expected, abs=1e-4)
 
 
 def test_hiding_goes_by_a_shape_key_that_is_on_in_the_parts_file(own):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import bpy
 import numpy as np
@@ -21,6 +22,7 @@ from .body_map import BodyMap, Chain, body_of
 _STILL = 2e-4  # a part that would move less gets no shape key
 _HANGS_FREE = 0.04  # cloth so far from the skin follows its neighbours more than the nearest spot
 _TOUCHES = 0.03  # a rigid part goes with the skin that is within this of its nearest
+_SUNK = 4  # cloth that lies inside the skin fits so many times worse than cloth as far outside
 _SMOOTHING = 8  # rounds
 _HIDING_STEP = 0.5  # of a shape's value: hiding is worked out at the nearest step, and shared by all who are there
 # At a build of 1, the share by which flesh stands further from its bone.
@@ -35,17 +37,23 @@ def forget() -> None:
     _made.clear()
 
 
-def following(part: Part, body: Sequence[Part], keys: Sequence[str], builds: Sequence[str], skeleton: Source) -> Part:
-    """With the `keys` that `body` has, and `builds`. It is `part` itself if none of them would move it."""
+def following(
+    part: Part, body: Sequence[Part], values: Mapping[str, float], builds: Sequence[str], skeleton: Source
+) -> Part:
+    """With `body`'s keys that are on, in `values` or as saved, and `builds`. It is `part` if none would move it."""
+    saved = {folded(name) for each in body for name in each.saved_shapes}
+    keys = [name for name, value in values.items() if value or folded(name) in saved]
+    if not (keys or builds):
+        return part
     facts = (part.key, part.source.path, *(each.key for each in body), *keys, "", *builds)
     if facts in _made and _made[facts].mesh():
         return _made[facts]
     own, size = _offsets(part), max(each.geometry.size for each in (part, *body))
-    shapes = _borrowed(part, body, [name for name in keys if folded(name) not in own], size)
+    shapes, built_in = _borrowed(part, body, keys, [name for name in keys if folded(name) not in own], size)
     if (lacking := [name for name in builds if folded(name) not in own]) and (anatomy := body_of(skeleton)):
         shapes |= dict.fromkeys(lacking, _heavier(part, anatomy))
     shapes = {name: each for name, each in shapes.items() if np.abs(each).max(initial=0) > _STILL * size}
-    _made[facts] = _with_shapes(part, shapes) if shapes else part
+    _made[facts] = _with_shapes(part, shapes, built_in) if shapes else part
     return _made[facts]
 
 
@@ -53,12 +61,13 @@ def as_shaped(part: Part, plain: Part, values: Mapping[str, float]) -> Part:
     """With its surface where its shape keys put it, for hiding. `plain` is the part before it followed any."""
     steps = {folded(name): round(value / _HIDING_STEP) * _HIDING_STEP for name, value in values.items()}
     steps = {folded(name): value for name, value in plain.saved_shapes.items()} | steps
+    unshaped = plain if part.geometry is plain.geometry else part
     if not any(steps.values()):
-        return plain
+        return unshaped
     if (facts := (part.key, *steps.items())) not in _made:
         moves = {name: each * steps[name] for name, each in _offsets(part).items() if steps.get(name)}
         geometry = replace(part.geometry, points=part.geometry.points + sum(moves.values()))
-        _made[facts] = replace(part, key=part_cache.key_of(*facts), geometry=geometry) if moves else plain
+        _made[facts] = replace(part, key=part_cache.key_of(*facts), geometry=geometry) if moves else unshaped
     return _made[facts]
 
 
@@ -72,8 +81,10 @@ def _offsets(part: Part) -> dict[str, Floats]:
     }
 
 
-def _with_shapes(part: Part, shapes: Mapping[str, Floats]) -> Part:
-    detail = part_cache.key_of([(name, hash(each.sum())) for name, each in shapes.items()])
+def _with_shapes(part: Part, shapes: Mapping[str, Floats], built_in: Floats | None) -> Part:
+    """What is `built_in` of them is taken out of the basis, so that a value means the same as on the body."""
+    sums = [(name, hash(each.sum())) for name, each in shapes.items()]
+    detail = part_cache.key_of(sums if built_in is None else [*sums, hash(built_in.sum())])
     key = f"{part.mesh_key} {detail}"
     if not part_cache.find(bpy.data.meshes, key):
         mesh = part.mesh().copy()
@@ -85,31 +96,74 @@ def _with_shapes(part: Part, shapes: Mapping[str, Floats]) -> Part:
             block.data.foreach_set("co", (points + offsets @ inward.T).astype(np.float32).ravel())
             block.value = 0
         bpy.data.objects.remove(holder)
+        if built_in is not None:
+            for each in (mesh.vertices, *(block.data for block in mesh.shape_keys.key_blocks)):
+                each.foreach_set("co", (meshes.read(each, "co", 3) - built_in @ inward.T).astype(np.float32).ravel())
         mesh.use_fake_user = False
         part_cache.keep(bpy.data.meshes, mesh, key, f"{part.name} shaped", files=part.source.stamps)
-    return replace(part, key=f"{part.key} {detail}", mesh_key=key)
+    geometry = part.geometry if built_in is None else replace(part.geometry, points=part.geometry.points - built_in)
+    return replace(part, key=f"{part.key} {detail}", mesh_key=key, geometry=geometry)
 
 
-def _borrowed(part: Part, body: Sequence[Part], names: Sequence[str], size: float) -> dict[str, Floats]:
-    points = part.geometry.points
-    donors = [(each.geometry, _offsets(each)) for each in body if names and len(each.geometry.triangles)]
+class _Under(NamedTuple):
+    """The skin that is nearest to each of a part's vertices."""
+
+    spots: Floats
+    gaps: Floats
+    moves: Floats  # (shapes, vertices, 3)
+    saved: Floats  # (shapes, vertices): each shape's value in that skin's file
+    is_inside: Floats
+
+    def misfit(self) -> float:
+        return float(np.mean(self.gaps * np.where(self.is_inside, _SUNK, 1)))
+
+
+def _borrowed(
+    part: Part, body: Sequence[Part], keys: Sequence[str], names: Sequence[str], size: float
+) -> tuple[dict[str, Floats], Floats | None]:
+    """The shapes of these `names`, which are the `keys` that the part lacks, and what it has of them as modelled.
+
+    Where a body is saved with one of them on, the part was made for that shape or for the one without: the one it fits.
+    """
+    donors = [(each, _offsets(each)) for each in body if names and len(each.geometry.triangles)]
     names = [name for name in names if any(folded(name) in offsets for _, offsets in donors)]
     if not names or not len(part.geometry.triangles):
-        return {}
-    moves, spots, gaps = np.zeros((len(names), *points.shape)), points.copy(), np.full(len(points), np.inf)
-    for skin, offsets in donors:
+        return {}, None
+    off = dict.fromkeys(keys, 0.0)
+    points = as_shaped(part, part, off).geometry.points
+    under = unshaped = _under(points, donors, names, off)
+    if unshaped.saved.any():
+        as_saved = _under(points, donors, names, {name: 0.0 for name in keys if name not in names})
+        under = min(unshaped, as_saved, key=_Under.misfit)
+    shapes = np.array([_carried(part, points, under, each, size) for each in under.moves])
+    return dict(zip(names, shapes)), None if under is unshaped else np.einsum("kn,kna->na", under.saved, shapes)
+
+
+def _under(
+    points: Floats, donors: Sequence[tuple[Part, dict[str, Floats]]], names: Sequence[str], values: Mapping[str, float]
+) -> _Under:
+    found, gaps = np.zeros((len(names) + 2, *points.shape)), np.full(len(points), np.inf)
+    saved = np.zeros((len(names), len(points)))
+    for donor, offsets in donors:
+        skin, on = as_shaped(donor, donor, values).geometry, {folded(k): v for k, v in donor.saved_shapes.items()}
         corners, shares, distances = skin.nearest(points)
-        fields = np.array([skin.points, *(offsets.get(folded(name), 0 * skin.points) for name in names)])
-        found, nearer = np.einsum("nc,knca->kna", shares, fields[:, corners]), distances < gaps
-        spots[nearer], moves[:, nearer], gaps = found[0, nearer], found[1:, nearer], np.minimum(gaps, distances)
+        shapes = (offsets.get(folded(name), 0 * skin.points) for name in names)
+        fields, nearer = np.array([skin.points, skin.normals[skin.welded[1]], *shapes]), distances < gaps
+        found[:, nearer] = np.einsum("nc,knca->kna", shares[nearer], fields[:, corners[nearer]])
+        saved[:, nearer], gaps = np.array([[on.get(folded(name), 0)] for name in names]), np.minimum(gaps, distances)
+    return _Under(found[0], gaps, found[2:], saved, rot.dot(points - found[0], found[1]) < 0)
+
+
+def _carried(part: Part, points: Floats, under: _Under, moves: Floats, size: float) -> Floats:
+    """How the part goes along with these `moves` of the skin under it."""
     if part.bone:
-        near = gaps < gaps.min() + _TOUCHES * size
-        return {name: _as_one_piece(points, spots[near], each[near]) for name, each in zip(names, moves)}
-    out, shapes = rot.unit(points - spots), {}
-    for name, each in zip(names, moves):
-        smooth = _smoothed(part, each, np.minimum(gaps / (_HANGS_FREE * size), 1))
-        shapes[name] = smooth + out * np.maximum(rot.dot(each - smooth, out), 0)[:, None]  # never nearer the skin
-    return shapes
+        near = under.gaps < under.gaps.min() + _TOUCHES * size
+        return _as_one_piece(points, under.spots[near], moves[near])
+    out, smooth = (
+        rot.unit(points - under.spots),
+        _smoothed(part, moves, np.minimum(under.gaps / (_HANGS_FREE * size), 1)),
+    )
+    return smooth + out * np.maximum(rot.dot(moves - smooth, out), 0)[:, None]  # never nearer the skin
 
 
 def _as_one_piece(points: Floats, spots: Floats, moves: Floats) -> Floats:

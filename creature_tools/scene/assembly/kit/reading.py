@@ -18,6 +18,7 @@ from ....wardrobe.format.paths import digest, stamp
 from ....wardrobe.gltf_files import gltf_document, is_gltf
 from ...garbage import gc_paused
 from ...geometry import meshes
+from ...geometry.modifiers import steady_keys
 from ...materials import Colours
 from ...render.surface import Surface
 from ..loading import part_cache
@@ -39,7 +40,7 @@ class Piece:
     surface: Surface
     skin: SkinSample
     materials: list[str]
-    shapes: list[str]
+    shapes: dict[str, float]  # its shape keys, with the values that they stay at
     textures: frozenset[str]  # their digests
     marks: Floats  # its mean UV and vertex colour, by which two parts of one shape may differ
 
@@ -92,7 +93,8 @@ def tree_of(surface: Surface) -> Any:
 def read_file(path: Path, colours: KitColours) -> KitFile:
     def take(mesh: SourceMesh, data: Any) -> None:
         if len((skin := file.source.skin_of(mesh, data)).points):
-            shapes = data.shape_keys.key_blocks.keys()[1:] if data.shape_keys else []
+            shapes = dict.fromkeys(data.shape_keys.key_blocks.keys()[1:] if data.shape_keys else [], 0.0)
+            shapes |= {each.name: each.value for each in steady_keys(data)}
             materials = [each.name for each in data.materials if each]
             nodes = (node for each in data.materials if each and each.node_tree for node in each.node_tree.nodes)
             textures = frozenset(colours.key_of(each.image) for each in nodes if getattr(each, "image", None))
