@@ -71,6 +71,12 @@ class Project:
         assert on_floor[RATE:].all()
         assert np.abs(places[-RATE // 2] - places[-1]).max() < 0.001 * gone
 
+    def tints(self, model):
+        """For each material, the colour of a vertex that Godot multiplies it by."""
+        shutil.copyfile(Path(__file__).with_name("tints.gd"), self.folder / "tints.gd")
+        self.call("--quit-after", "10", "-s", "tints.gd", "--", model)
+        return json.loads((self.folder / "results.json").read_text())
+
     def poses(self, model, times, bones):
         """For each clip in `times`, (times, bones, 3): where Godot's own player puts those joints."""
         shutil.copyfile(Path(__file__).with_name("poses.gd"), self.folder / "poses.gd")

@@ -68,7 +68,7 @@ class Builder:
         self.settings, self.warnings, self._engine, self._others = settings, warnings, engine, others
         ending = f".{engine.format if settings.format == 'auto' else settings.format}"
         units = engine.fbx_units_per_metre if ending == ".fbx" else 1
-        self.form = Form(ending, int(settings.weights), engine.fbx_up, units, engine.spares_joints)
+        self.form = Form(ending, int(settings.weights), engine.fbx_up, units, engine.spares_joints, engine.tints_fbx)
         self.metres = settings.scale * metres_per_unit(bpy.context.scene)
         self.made: list[Any] = []
         self._analyses: dict[Any, tuple[RigAnalysis, Body, list[bpy.types.Action]]] = {}

@@ -20,6 +20,7 @@ class Engine:
     at_origin: bool
     lod_files: bool  # each level of detail is a file of its own
     spares_joints: bool  # it would rename a joint that is called as a mesh is
+    tints_fbx: bool  # it multiplies every material of an FBX mesh by the first vertex colours
     not_in_names: str  # a pattern: each match becomes "_"
     loop_hint: str  # a pattern for what the engine would take out of a name
     loop_suffix: str  # on a track's name, it makes the engine loop it

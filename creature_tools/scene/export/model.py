@@ -39,6 +39,7 @@ class Form:
     up: str  # of an FBX file
     units_per_metre: float
     spares_joints: bool = False  # a mesh gets another name than any joint's, or the engine would rename the joint
+    tints_fbx: bool = False  # the engine multiplies every material of an FBX mesh by its first vertex colours
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def write_model(figures: Sequence[Figure], form: Form) -> Model:
                 armature.location = figure.location
                 for skin in figure.skins:
                     temporary.add_mesh(_add_skin(figure, armature, skin), skin.name)
-            tinted = [add_tints(it.holder.data) for each in figures for it in each.skins if form.ending == ".glb"]
+            tinted = [_tint(it.holder.data, form) for each in figures for it in each.skins]
             bpy.context.view_layer.update()
             path = Path(folder) / f"model{form.ending}"
             write_scene(path, **_options(form, any(tinted)))
@@ -88,9 +89,17 @@ def write_copies(figure: Figure, form: Form) -> Model:
         bpy.data.batch_remove([each for skin in skins for each in (skin.holder, skin.holder.data)])
 
 
+def _tint(mesh: Any, form: Form) -> bool:
+    return add_tints(mesh, always=form.ending == ".fbx") if form.ending == ".glb" or form.tints_fbx else False
+
+
 def _options(form: Form, is_tinted: bool) -> dict[str, Any]:
     if form.ending == ".fbx":
-        return {"axis_up": form.up, "axis_forward": "-Z" if form.up == "Y" else "Y"}
+        return {
+            "axis_up": form.up,
+            "axis_forward": "-Z" if form.up == "Y" else "Y",
+            "prioritize_active_color": is_tinted,
+        }
     return {
         "export_influence_nb": form.weights,
         "export_all_influences": form.weights > 4,

@@ -15,19 +15,22 @@ from ..geometry import meshes
 _TINTS = "_CREATURE_TINTS"  # as a custom attribute it goes out whole, where 4.2 drops a further colour's alpha
 
 
-def add_tints(mesh: Any) -> bool:
-    """Adds an attribute with each face's own tint, unless the exporter will be right without it."""
-    if not (mesh.color_attributes and mesh.materials):
+def add_tints(mesh: Any, always: bool) -> bool:
+    """Adds an active attribute with each face's own tint. Unless `always`, only where glTF would be wrong without."""
+    if not mesh.color_attributes:
         return False
-    faces = np.minimum(meshes.read(mesh.polygons, "material_index", 1, np.int32)[:, 0], len(mesh.materials) - 1)
-    layers = {slot: _layers(mesh, mesh.materials[slot]) for slot in np.unique(faces).tolist()}
-    if len(set(layers.values())) == 1 and all(alpha in ("", colour) for colour, alpha in layers.values()):
+    materials = list(mesh.materials) or [None]
+    faces = np.minimum(meshes.read(mesh.polygons, "material_index", 1, np.int32)[:, 0], len(materials) - 1)
+    layers = {slot: _layers(mesh, materials[slot]) for slot in np.unique(faces).tolist()}
+    is_even = len(set(layers.values())) == 1 and all(alpha in ("", colour) for colour, alpha in layers.values())
+    if is_even and not always:
         return False
     slots = np.repeat(faces, meshes.read(mesh.polygons, "loop_total", 1, np.int32)[:, 0])
     tints = np.ones((len(slots), 4), np.float32)
     for slot, names in layers.items():
         tints[slots == slot] = corner_colours(mesh, *names)[slots == slot]
     mesh.color_attributes.new(_TINTS, "FLOAT_COLOR", "CORNER").data.foreach_set("color", tints.ravel())
+    mesh.color_attributes.active_color_name = _TINTS
     return True
 
 

@@ -9,6 +9,7 @@ import pytest
 from creature_tools.jobs import export
 from creature_tools.scene.materials import new_material
 from support import engines
+from support.godot import Project
 from support.puppets import Puppet
 from support.textures import add_vertex_colours
 
@@ -46,6 +47,15 @@ def test_a_material_is_tinted_as_in_blender_whatever_its_neighbours_use(uses, tm
         shown = 4 if "Alpha" in USES[name][1] else 3
         assert (modes[name] != "OPAQUE") == (shown == 4)
         assert np.abs(tints[name] - USES[name][2])[:, :shown].max() < 0.001, name
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("ending", ["glb", "fbx"])
+def test_godot_tints_each_material_so(godot, ending, tmp_path):
+    project = Project(godot, tmp_path)
+    export.run(painted(USES).rig, export.Settings(str(tmp_path), name="it", engine="godot", format=ending))
+    tints = project.load().tints(f"res://it.{ending}")
+    assert tints == {name: pytest.approx(tint, abs=0.005) for name, (_, _, tint) in USES.items()}
 
 
 def as_a_mask(tree, source, _):
@@ -95,3 +105,12 @@ def test_a_tint_is_followed_through_other_nodes_and_a_mask_is_none(rewire, tint,
     assert np.abs(tints["Dyed"] - USES["Dyed"][2]).max() < 0.001
     assert "_WETNESS" not in str(engines.document_of(tmp_path / "it.glb"))
     assert puppet.body.data.color_attributes.keys() == layers
+
+
+def test_faces_with_no_material_keep_the_default_colours_beside_plain_ones(tmp_path):
+    mesh = (puppet := painted(["Plain", "Dirty"])).body.data
+    mesh.materials[1], mesh.color_attributes.default_color_name = None, "Dirt"
+    export.run(puppet.rig, export.Settings(str(tmp_path), name="it"))
+    tints = engines.tints_in(tmp_path / "it.glb")
+    assert np.abs(tints.pop("Plain") - 1).max() < 0.001
+    assert np.abs(tints.popitem()[1] - LAYERS["Dirt"]).max() < 0.001
