@@ -32,8 +32,10 @@ def rename_all(renames: Sequence[Rename]) -> None:
         for index, (finished, target, _) in enumerate(renames):
             _rename(finished, target, spares.get(target), is_last=index == len(renames) - 1)
             done.append(target)
-    except BaseException:
-        for target in reversed(done):
+    except BaseException as error:
+        if isinstance(error, KeyboardInterrupt):  # Ctrl-C during a rename is only heard once that is over
+            done += [it.target for it in renames[len(done) :][:1] if not (it.finished or it.target).exists()]
+        for target in reversed(done if len(done) < len(renames) else []):
             with contextlib.suppress(OSError):  # its spare then stays, as the only copy
                 if target in spares:
                     spares.pop(target).replace(target)

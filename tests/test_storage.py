@@ -91,6 +91,31 @@ def test_a_file_that_another_program_holds_leaves_every_file_as_it_was(tmp_path,
     assert sorted(os.listdir(tmp_path)) == ["first", "last", "new"]
 
 
+@pytest.mark.parametrize("is_after", [False, True])
+@pytest.mark.parametrize("stopped", ["first", "added", "gone", "last"])
+def test_ctrl_c_at_any_rename_leaves_all_files_old_or_all_new(tmp_path, monkeypatch, stopped, is_after):
+    for name in (old := dict.fromkeys(["first", "gone", "last"], "old")):
+        (tmp_path / name).write_text("old")
+    rename = os.replace
+
+    def interrupt(source, target):
+        if is_due := tmp_path / stopped in (source, target):
+            monkeypatch.undo()
+        if is_after or not is_due:
+            rename(source, target)
+        if is_due:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(os, "replace", interrupt)
+    with pytest.raises(KeyboardInterrupt), storage.together():  # noqa: PT012
+        storage.write_text(tmp_path / "first", "new")
+        storage.write_text(tmp_path / "added", "new")
+        storage.remove(tmp_path / "gone")
+        storage.write_text(tmp_path / "last", "new")
+    expected = dict.fromkeys(["first", "added", "last"], "new") if (stopped, is_after) == ("last", True) else old
+    assert {each.name: each.read_text() for each in tmp_path.iterdir()} == expected
+
+
 BAD_JSON = {
     "is empty": b"",
     "'a' twice": b'{"a": 1, "a": 2}',
