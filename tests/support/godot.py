@@ -51,19 +51,22 @@ class Project:
         self.call("--import")
         return self
 
+    def _results_of(self, script, frames, *arguments):
+        """Runs one of the scripts beside this file, which each write `results.json`."""
+        shutil.copyfile(Path(__file__).with_name(script), self.folder / script)
+        self.call("--quit-after", str(frames), "-s", script, *arguments)
+        return json.loads((self.folder / "results.json").read_text())
+
     def run(self, *orders):
         """Each order has a `scene`, `seconds`, `steps`, and perhaps `bones` to follow and a `slope`."""
-        shutil.copyfile(Path(__file__).with_name("steer.gd"), self.folder / "steer.gd")
         (self.folder / "orders.json").write_text(json.dumps(orders))
         frames = int(RATE * sum(it["seconds"] + 1 for it in orders))
-        self.call("--fixed-fps", str(RATE), "--quit-after", str(frames), "-s", "steer.gd")
-        return [Run(*pair) for pair in zip(orders, json.loads((self.folder / "results.json").read_text()), strict=True)]
+        results = self._results_of("steer.gd", frames, "--fixed-fps", str(RATE))
+        return [Run(*pair) for pair in zip(orders, results, strict=True)]
 
     def check_playground(self):
         """Runs the project's main scene, with D held and then let go."""
-        shutil.copyfile(Path(__file__).with_name("keys.gd"), self.folder / "keys.gd")
-        self.call("--fixed-fps", str(RATE), "--quit-after", str(20 * RATE), "-s", "keys.gd")
-        frames = json.loads((self.folder / "results.json").read_text())
+        frames = self._results_of("keys.gd", 20 * RATE, "--fixed-fps", str(RATE))
         places, on_floor = np.array([each[:3] for each in frames]), np.array([each[3] for each in frames])
         gone = places[-1, 0]
         assert gone > 5 * abs(places[-1, 2])
@@ -73,16 +76,12 @@ class Project:
 
     def tints(self, model):
         """For each material, the colour of a vertex that Godot multiplies it by."""
-        shutil.copyfile(Path(__file__).with_name("tints.gd"), self.folder / "tints.gd")
-        self.call("--quit-after", "10", "-s", "tints.gd", "--", model)
-        return json.loads((self.folder / "results.json").read_text())
+        return self._results_of("tints.gd", 10, "--", model)
 
     def poses(self, model, times, bones):
         """For each clip in `times`, (times, bones, 3): where Godot's own player puts those joints."""
-        shutil.copyfile(Path(__file__).with_name("poses.gd"), self.folder / "poses.gd")
         (self.folder / "orders.json").write_text(json.dumps({"model": model, "times": times, "bones": bones}))
-        self.call("--quit-after", "10", "-s", "poses.gd")
-        return {clip: np.array(it) for clip, it in json.loads((self.folder / "results.json").read_text()).items()}
+        return {clip: np.array(it) for clip, it in self._results_of("poses.gd", 10).items()}
 
 
 @dataclass
