@@ -122,7 +122,7 @@ def _single_bone(source: Source) -> Source:
 def _follow_shapes(outfit: Outfit) -> None:
     values = outfit.solution.numbers("shape_keys")
     builds = [name for name, value in outfit.solution.numbers("build").items() if value]
-    for worn in outfit.worn if values or builds else ():
+    for worn in outfit.worn:
         body = [each.plain for each in outfit.worn if each.slot.required and each.slot.layer < worn.slot.layer]
         worn.part = body_shapes.following(worn.plain, body, values, builds, outfit.skeleton)
 

@@ -10,7 +10,7 @@ import bpy
 import numpy as np
 
 from ....motion.math import rotations as rot
-from ....motion.math.rotations import Floats
+from ....motion.math.rotations import Bools, Floats
 from ....storage import folded
 from ...geometry import meshes
 from ..loading import part_cache
@@ -112,7 +112,7 @@ class _Under(NamedTuple):
     gaps: Floats
     moves: Floats  # (shapes, vertices, 3)
     saved: Floats  # (shapes, vertices): each shape's value in that skin's file
-    is_inside: Floats
+    is_inside: Bools
 
     def misfit(self) -> float:
         return float(np.mean(self.gaps * np.where(self.is_inside, _SUNK, 1)))
@@ -159,10 +159,8 @@ def _carried(part: Part, points: Floats, under: _Under, moves: Floats, size: flo
     if part.bone:
         near = under.gaps < under.gaps.min() + _TOUCHES * size
         return _as_one_piece(points, under.spots[near], moves[near])
-    out, smooth = (
-        rot.unit(points - under.spots),
-        _smoothed(part, moves, np.minimum(under.gaps / (_HANGS_FREE * size), 1)),
-    )
+    out = rot.unit(points - under.spots)
+    smooth = _smoothed(part, moves, np.minimum(under.gaps / (_HANGS_FREE * size), 1))
     return smooth + out * np.maximum(rot.dot(moves - smooth, out), 0)[:, None]  # never nearer the skin
 
 
