@@ -19,13 +19,11 @@ def add_tints(mesh: Any, always: bool) -> bool:
     """Adds an active attribute with each face's own tint. Unless `always`, only where glTF would be wrong without."""
     if not mesh.color_attributes:
         return False
-    materials = list(mesh.materials) or [None]
-    faces = np.minimum(meshes.read(mesh.polygons, "material_index", 1, np.int32)[:, 0], len(materials) - 1)
-    layers = {slot: _layers(mesh, materials[slot]) for slot in np.unique(faces).tolist()}
+    materials, slots = list(mesh.materials) or [None], meshes.corner_slots(mesh)
+    layers = {slot: _layers(mesh, materials[slot]) for slot in np.unique(slots).tolist()}
     is_even = len(set(layers.values())) == 1 and all(alpha in ("", colour) for colour, alpha in layers.values())
     if is_even and not always:
         return False
-    slots = np.repeat(faces, meshes.read(mesh.polygons, "loop_total", 1, np.int32)[:, 0])
     tints = np.ones((len(slots), 4), np.float32)
     for slot, names in layers.items():
         tints[slots == slot] = corner_colours(mesh, *names)[slots == slot]

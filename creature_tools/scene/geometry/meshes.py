@@ -47,6 +47,12 @@ def triangle_slots(mesh: Any) -> Ints:
     return read(stored, "value", 1, np.int32)[read(mesh.loop_triangle_polygons, "value", 1, np.int32)[:, 0], 0]
 
 
+def corner_slots(mesh: Any) -> Ints:
+    """The material slot that each shows: the last, for a face whose own is gone."""
+    slots = np.minimum(read(mesh.polygons, "material_index", 1, np.int32)[:, 0], max(len(mesh.materials) - 1, 0))
+    return np.repeat(slots, read(mesh.polygons, "loop_total", 1, np.int32)[:, 0])
+
+
 def _stored(mesh: Any, name: str) -> Any:
     """An attribute is copied whole, a hundred times as fast as its items are read. In Edit Mode it is empty."""
     return getattr(mesh.attributes.get(name), "data", None)

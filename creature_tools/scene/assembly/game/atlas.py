@@ -122,9 +122,8 @@ def _pack(characters: list[list[_Unwrapped]], one_channel_images: bool) -> None:
 def _unwrapped(mesh: Any) -> _Unwrapped:
     materials = list(mesh.materials) or [None]
     counts = meshes.read(mesh.polygons, "loop_total", 1, np.int32)[:, 0]
-    faces = np.minimum(meshes.read(mesh.polygons, "material_index", 1, np.int32)[:, 0], len(materials) - 1)
-    found = _Unwrapped(mesh, materials, np.repeat(faces, counts), np.zeros((len(mesh.loops), 2)), None, {})
-    for slot in np.unique(faces).tolist():
+    found = _Unwrapped(mesh, materials, meshes.corner_slots(mesh), np.zeros((len(mesh.loops), 2)), None, {})
+    for slot in np.unique(found.slots).tolist():
         own, nodes = found.slots == slot, finish_of(materials[slot]).nodes()
         images, patch = [it for it in nodes if it.type == "TEX_IMAGE" and it.image and it.image.size[0]], Patch()
         if images:
@@ -245,7 +244,7 @@ def _materials(plan: _Plan, is_tinted: bool, fading: set[Any], one_channel_image
         made[clear] = material = new_material(name)
         material.use_backface_culling = all(each and each.use_backface_culling for each in members)
         is_cut_out = all(it not in fading and np.isin(tiles[it].colour[..., 3], (0, 255)).all() for it in members)
-        layers = Layers(colour, normal, surface, emission, glow, is_tinted, bool(fading))
+        layers = Layers(colour, normal, surface, emission, glow, is_tinted, clear and bool(fading))
         wire(material, layers, clear, is_cut_out)
         for field in _SHARED_INPUTS if (model := finish_of(members[0]).shader) else ():
             shader_of(material).inputs[field].default_value = model.inputs[field].default_value
